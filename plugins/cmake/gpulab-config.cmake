@@ -1,7 +1,7 @@
 # find_package(gpulab) brings gpulab_add_lab() and gpulab_add_peer().
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-find_dependency(ZLIB)
+find_package(ZLIB QUIET) # only the file readers need it
 include(${CMAKE_CURRENT_LIST_DIR}/gpulab-targets.cmake)
 
 option(GPULAB_CUDA "Build CUDA plugins too if a toolkit is found" ON)

@@ -1,12 +1,15 @@
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 
 # Linked into every plugin.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/module\\.cpp$")
 add_library(gpulab_sdk STATIC ${sources})
-target_link_libraries(gpulab_sdk PRIVATE Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(gpulab_sdk PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# A lab may use the file readers without naming them, wherever zlib was found.
+set(has_zlib $<TARGET_EXISTS:ZLIB::ZLIB>)
+target_link_libraries(gpulab_sdk INTERFACE $<${has_zlib}:gpulab::data>)
+target_compile_definitions(gpulab_sdk INTERFACE $<$<NOT:${has_zlib}>:GPULAB_WITHOUT_ZLIB>)
 target_precompile_headers(gpulab_sdk PRIVATE ${GPULAB_COMMON_HEADERS})
 # Only its headers: linking the target would make every lab outside this repository need it too.
 target_include_directories(gpulab_sdk SYSTEM PRIVATE

@@ -1,6 +1,10 @@
 // Reads a text file, plain or gzipped, line by line in constant memory.
 #pragma once
 
+#ifdef GPULAB_WITHOUT_ZLIB
+#error "The file readers need zlib, which CMake did not find. Install zlib1g-dev, then rerun CMake."
+#endif
+
 #include <cstdint>
 #include <filesystem>
 #include <memory>
