@@ -17,12 +17,12 @@ target_compile_definitions(gpulab_core
 target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:-O1>)
 # Code that runs once for a command is built faster still.
 set(run_once ${sources})
-list(FILTER run_once INCLUDE REGEX "/core/(catalog|check|cli|slurm|worker)/[^/]*$")
+list(FILTER run_once INCLUDE REGEX "/core/(catalog|check|cli|process|slurm|worker)/[^/]*$")
 set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
 target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core
-    PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+    PUBLIC gpulab_support fmt::fmt nlohmann_json::nlohmann_json
     PRIVATE gpulab_backend Boost::program_options pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS}
             # yaml-cpp 0.7 has no namespaced target.
             $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

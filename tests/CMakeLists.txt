@@ -10,7 +10,8 @@ endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(gpulab_test_support STATIC ${support_sources})
 target_include_directories(gpulab_test_support PUBLIC .)
-target_link_libraries(gpulab_test_support PUBLIC doctest::doctest nlohmann_json::nlohmann_json)
+target_link_libraries(gpulab_test_support
+    PUBLIC gpulab_support doctest::doctest nlohmann_json::nlohmann_json)
 # Tests spend their time in the program, so optimising them only slows the build.
 target_compile_options(gpulab_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0 -U_FORTIFY_SOURCE>)
 target_compile_definitions(gpulab_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

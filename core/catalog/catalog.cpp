@@ -5,6 +5,7 @@
 #include "common/files.h"
 #include "common/names.h"
 #include "common/text.h"
+#include "worker/outcome.h"
 #include "worker/protocol.h"
 
 #include <fmt/format.h>
@@ -100,22 +101,6 @@ void load(Catalog& catalog, Plugin plugin, std::optional<WorkerProcess>& worker)
 }
 
 } // namespace
-
-const Plugin* Catalog::find_plugin(std::string_view lab, std::string_view backend) const {
-    const auto found = std::ranges::find_if(plugins, [&](const Plugin& plugin) {
-        return same_name(plugin.lab, lab) && plugin.backend == backend;
-    });
-    return found == plugins.end() ? nullptr : &*found;
-}
-
-const LabDescription& Catalog::lab(std::string_view name) const {
-    const LabDescription* found = find_by_name(labs, name);
-    if (found == nullptr) {
-        throw UsageError(
-            fmt::format("there is no lab {}{}", in_quotes(name), suggestion(name, names_of(labs))));
-    }
-    return *found;
-}
 
 std::vector<fs::path> plugin_folders(std::span<const std::string> from_options) {
     std::vector<fs::path> folders;

@@ -1,29 +1,13 @@
 // Finds the plugins, and asks them about their labs in a child process.
 #pragma once
 
-#include "session/session.h"
+#include "model/case.h"
+#include "model/catalog.h"
 
 #include <map>
+#include <span>
 
 namespace gpulab::host {
-
-struct Plugin {
-    std::filesystem::path file;
-    std::string backend; // "cuda" or "emulator"
-    std::string lab;     // for a broken plugin, what its file name suggests
-    std::string fault{}; // why it is broken
-};
-
-struct Catalog {
-    std::vector<LabDescription> labs; // by name
-    std::vector<Plugin> plugins;      // those that work; for one lab, the preferred backend's first
-    std::vector<Plugin> broken;
-
-    // Null if the lab has no working plugin for this backend.
-    const Plugin* find_plugin(std::string_view lab, std::string_view backend) const;
-    // Throws a UsageError that suggests a name.
-    const LabDescription& lab(std::string_view name) const;
-};
 
 // The folders of --plugin-path, of GPULAB_PLUGIN_PATH and of this tree. Throws UsageError.
 std::vector<std::filesystem::path> plugin_folders(std::span<const std::string> from_options);

@@ -97,19 +97,4 @@ void from_json(const Json& json, Plan& plan) {
     read_optional(json, "needs", plan.needs);
 }
 
-Json plugin_request(std::string_view op, const Plugin& plugin) {
-    return {{"op", std::string(op)}, {"plugin", plugin.file.string()}, {"backend", plugin.backend}};
-}
-
-Json case_request(const Case& one) {
-    Json request;
-    request["variant"] = one.variant;
-    request["params"] = one.params;
-    request["given"] = Json::array();
-    for (const auto& [name, value] : one.given) {
-        request["given"].push_back(name);
-    }
-    return request;
-}
-
 } // namespace gpulab::host

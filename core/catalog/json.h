@@ -11,10 +11,4 @@ void from_json(const Json& json, LabDescription& lab);
 void to_json(Json& json, const LabDescription& lab);
 void from_json(const Json& json, Plan& plan);
 
-// A request to the worker about a plugin.
-Json plugin_request(std::string_view op, const Plugin& plugin);
-
-// The keys that `plan` and `run` both take.
-Json case_request(const Case& one);
-
 } // namespace gpulab::host

@@ -2,6 +2,7 @@
 
 #include "catalog/json.h"
 #include "common/names.h"
+#include "worker/outcome.h"
 #include "worker/protocol.h"
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 #include "common/descriptor.h"
 #include "common/errors.h"
 #include "common/files.h"
+#include "process/tool.h"
 #include "run/fingerprint.h"
-#include "worker/tool.h"
 
 #include <fmt/format.h>
 

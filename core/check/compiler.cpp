@@ -4,7 +4,7 @@
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
-#include "worker/tool.h"
+#include "process/tool.h"
 
 #include <fmt/format.h>
 

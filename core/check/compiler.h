@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/sources.h"
-#include "gate/gate.h"
+#include "model/device.h"
 
 namespace gpulab::host {
 

@@ -1,7 +1,7 @@
 // Writes a set of files for someone to edit, as `starter` and `new` do.
 #pragma once
 
-#include "catalog/description.h"
+#include "model/lab.h"
 
 #include <filesystem>
 

@@ -4,8 +4,8 @@
 #include "check/compiler.h"
 #include "check/diagnosis.h"
 #include "common/errors.h"
+#include "process/interrupt.h"
 #include "results/verdict.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 

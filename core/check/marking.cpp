@@ -2,9 +2,9 @@
 
 #include "check/feedback.h"
 #include "check/sources.h"
+#include "process/interrupt.h"
 #include "report/progress.h"
 #include "run/run.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "common/files.h"
+#include "process/interrupt.h"
 #include "run/run.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,9 @@
 #include "worker/devices.h"
 #include "cli/commands.h"
 #include "common/numbers.h"
+#include "gate/gate.h"
+#include "model/json.h"
 #include "report/text_table.h"
-#include "results/json.h"
 
 #include <fmt/format.h>
 

@@ -4,12 +4,12 @@
 #include "cli/conclude.h"
 #include "cli/run_options.h"
 #include "common/shell.h"
+#include "process/interrupt.h"
 #include "report/text_table.h"
 #include "results/results_file.h"
 #include "run/assemble.h"
 #include "run/sanitizer.h"
 #include "run/supervisor.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 

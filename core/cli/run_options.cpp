@@ -3,6 +3,7 @@
 #include "cli/baseline.h"
 #include "common/names.h"
 #include "common/numbers.h"
+#include "gate/gate.h"
 #include "run/journal.h"
 #include "run/sanitizer.h"
 

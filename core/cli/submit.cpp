@@ -3,12 +3,12 @@
 #include "cli/run_options.h"
 #include "common/names.h"
 #include "common/shell.h"
+#include "process/interrupt.h"
 #include "results/results_file.h"
 #include "results/verdict.h"
 #include "run/run.h"
 #include "slurm/folder.h"
 #include "slurm/submission.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 

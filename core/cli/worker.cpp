@@ -1,6 +1,6 @@
 // The hidden command that the supervisor starts: it answers requests until it is told to quit.
 #include "cli/commands.h"
-#include "worker/process.h"
+#include "process/child.h"
 #include "worker/service.h"
 
 #include <fcntl.h>

@@ -1,28 +1,12 @@
 // Decides whether a device can do what a case needs.
 #pragma once
 
-#include "common/scalar.h"
+#include "model/device.h"
 
 #include <optional>
 #include <span>
 
 namespace gpulab::host {
-
-struct Capabilities {
-    std::string kind; // "cuda" or "emulator"
-    double compute_capability = 0;
-    bool cooperative_launch = false;
-    std::uint64_t max_threads_per_block = 0;
-    std::uint64_t shared_memory_per_block = 0;
-    std::uint64_t memory = 0;
-    std::uint64_t multiprocessors = 0;
-};
-
-struct Need {
-    std::string capability;
-    Scalar value;
-    std::string why{};
-};
 
 Named<Scalar> list_capabilities(const Capabilities& capabilities);
 

@@ -1,7 +1,7 @@
 // How close a memory-bound case came to what its device can move.
 #pragma once
 
-#include "results/results.h"
+#include "model/result.h"
 
 namespace gpulab::host {
 

@@ -2,8 +2,8 @@
 #include "report/reports.h"
 
 #include "common/text.h"
+#include "model/json.h"
 #include "results/comparison_file.h"
-#include "results/json.h"
 #include "results/verdict.h"
 
 #include <algorithm>

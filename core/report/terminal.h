@@ -1,7 +1,7 @@
 // A run as the terminal shows it.
 #pragma once
 
-#include "results/results.h"
+#include "model/result.h"
 
 namespace gpulab::host {
 

@@ -1,7 +1,7 @@
 // Decides whether two sets of samples show a change in speed.
 #pragma once
 
-#include "results/results.h"
+#include "model/result.h"
 
 namespace gpulab::host {
 

@@ -1,9 +1,9 @@
 #include "results/comparison.h"
 
 #include "common/names.h"
+#include "model/expect.h"
 #include "results/compare_times.h"
 #include "results/verdict.h"
-#include "session/expect.h"
 
 #include <fmt/format.h>
 

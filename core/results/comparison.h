@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/errors.h"
-#include "results/results.h"
+#include "model/result.h"
 
 namespace gpulab::host {
 

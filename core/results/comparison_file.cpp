@@ -1,7 +1,7 @@
 #include "results/comparison_file.h"
 
 #include "common/files.h"
-#include "results/json.h"
+#include "model/json.h"
 #include "results/results_file.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 // results.json.
 #pragma once
 
-#include "results/results.h"
+#include "model/result.h"
 
 #include <filesystem>
 

@@ -11,9 +11,6 @@ namespace gpulab::host {
 
 namespace {
 
-constexpr std::array<std::string_view, all_statuses.size()> status_names{
-    "passed", "failed", "skipped", "error", "crashed", "timeout"};
-
 // Healthy cards of one model differ by a few percent.
 constexpr double slow_device_ratio = 1.10;
 
@@ -61,19 +58,6 @@ std::string_view verdict_word(const DeviceVerdict& device) {
 
 } // namespace
 
-std::string_view to_text(Status status) {
-    return status_names.at(static_cast<std::size_t>(status));
-}
-
-std::optional<Status> parse_status(std::string_view name) {
-    for (const Status status : all_statuses) {
-        if (to_text(status) == name) {
-            return status;
-        }
-    }
-    return std::nullopt;
-}
-
 std::size_t Summary::total() const {
     return std::accumulate(counts.begin(), counts.end(), std::size_t{0});
 }
@@ -99,11 +83,6 @@ std::string to_text(const Summary& summary) {
         }
     }
     return text.empty() ? "no cases" : text;
-}
-
-std::string device_key(const DeviceIdentity& device) {
-    const bool has_uuid = device.kind == "cuda" && !device.uuid.empty();
-    return fmt::format("{} {}", device.host, has_uuid ? device.uuid : device.label);
 }
 
 std::vector<DeviceVerdict> judge_devices(const Results& results) {

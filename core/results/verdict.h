@@ -2,22 +2,11 @@
 #pragma once
 
 #include "common/errors.h"
-#include "results/results.h"
+#include "model/result.h"
 
 #include <span>
 
 namespace gpulab::host {
-
-inline constexpr std::array all_statuses{Status::passed, Status::failed,  Status::skipped,
-                                         Status::error,  Status::crashed, Status::timeout};
-
-std::string_view to_text(Status status);
-std::optional<Status> parse_status(std::string_view name);
-
-// Failed, error, crashed or timeout.
-inline bool is_failure(Status status) {
-    return status != Status::passed && status != Status::skipped;
-}
 
 struct Summary {
     std::array<std::size_t, all_statuses.size()> counts{};
@@ -34,9 +23,6 @@ Summary summarize(std::span<const CaseResult> cases);
 
 // "12 passed, 1 skipped".
 std::string to_text(const Summary& summary);
-
-// Tells apart the devices of a cluster, where labels repeat.
-std::string device_key(const DeviceIdentity& device);
 
 struct DeviceVerdict {
     DeviceIdentity device;

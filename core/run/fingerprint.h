@@ -1,7 +1,8 @@
 // Tells whether two runs are parts of the same work, wherever their files lie.
 #pragma once
 
-#include "catalog/catalog.h"
+#include "model/catalog.h"
+#include "session/session.h"
 
 namespace gpulab::host {
 

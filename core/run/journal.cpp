@@ -1,7 +1,7 @@
 #include "run/journal.h"
 
 #include "common/files.h"
-#include "results/json.h"
+#include "model/json.h"
 #include "results/results_file.h"
 #include "results/verdict.h"
 

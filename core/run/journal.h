@@ -1,7 +1,7 @@
 // journal.jsonl: a line for each case, written the moment it ends. docs/results.md has the format.
 #pragma once
 
-#include "results/results.h"
+#include "model/result.h"
 #include "run/fingerprint.h"
 #include "run/journal_file.h"
 #include "run/shards.h"

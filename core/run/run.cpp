@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "common/files.h"
+#include "gate/gate.h"
 #include "results/verdict.h"
 
 #include <fmt/format.h>

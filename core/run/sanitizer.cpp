@@ -1,8 +1,8 @@
 #include "run/sanitizer.h"
 
 #include "common/names.h"
+#include "process/tool.h"
 #include "results/verdict.h"
-#include "worker/tool.h"
 
 #include <fmt/format.h>
 

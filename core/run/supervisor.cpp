@@ -1,10 +1,10 @@
 #include "run/supervisor.h"
 
+#include "process/interrupt.h"
 #include "report/progress.h"
 #include "results/verdict.h"
 #include "run/sanitizer.h"
 #include "worker/client.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 

@@ -3,6 +3,7 @@
 #include "common/errors.h"
 #include "common/names.h"
 #include "common/numbers.h"
+#include "gate/gate.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Sweeps written as {from: 64, to: 512, factor: 2}, or with a step.
 #pragma once
 
-#include "catalog/description.h"
+#include "model/lab.h"
 #include "session/yaml_tree.h"
 
 namespace gpulab::host {

@@ -1,28 +1,13 @@
 // Turns session files, or a lab named on the command line, into a checked list of cases.
 #pragma once
 
-#include "catalog/description.h"
+#include "model/case.h"
 
-#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <span>
 
 namespace gpulab::host {
-
-struct Case {
-    std::string id; // "sieve/wheel[hi=1000]"; with nothing given, "sieve/wheel"
-    std::string lab;
-    std::string variant;
-    Role role = Role::ours;
-    Named<Scalar> params; // defaults too; paths are absolute
-    Named<Scalar> given;  // what the id is made of; paths as written
-    Named<Scalar> expect;
-    std::vector<Need> needs; // the session's, the variant's and the plan's
-    bool may_skip = false;
-    std::uint64_t seed = 1;
-    std::chrono::milliseconds timeout{60'000};
-};
 
 struct Session {
     std::string name;
@@ -39,16 +24,6 @@ struct Overrides {
     std::vector<std::string> filters;
     std::optional<std::uint64_t> seed;
     std::optional<std::chrono::milliseconds> timeout;
-};
-
-struct ParamMistake {
-    std::string param;
-    std::string message;
-};
-
-struct Plan {
-    std::vector<ParamMistake> mistakes;
-    std::vector<Need> needs;
 };
 
 // Asks the plugins about each case, and answers in the same order.

@@ -1,7 +1,7 @@
 // Reads the values that a session gives one parameter: one, a list, a range or a glob.
 #pragma once
 
-#include "catalog/description.h"
+#include "model/lab.h"
 #include "session/yaml_tree.h"
 
 #include <filesystem>

@@ -4,8 +4,8 @@
 #include "common/names.h"
 #include "common/shell.h"
 #include "common/text.h"
+#include "process/interrupt.h"
 #include "run/journal.h"
-#include "worker/interrupt.h"
 
 #include <fmt/format.h>
 #include <sys/wait.h>

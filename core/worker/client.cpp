@@ -2,8 +2,9 @@
 
 #include "common/errors.h"
 #include "common/names.h"
-#include "results/json.h"
-#include "worker/interrupt.h"
+#include "gate/gate.h"
+#include "model/json.h"
+#include "process/interrupt.h"
 #include "worker/outcome.h"
 #include "worker/protocol.h"
 #include "worker/service.h"

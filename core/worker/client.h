@@ -1,7 +1,9 @@
 // Runs cases on one device, in a worker that is replaced whenever a case leaves it unfit.
 #pragma once
 
-#include "catalog/catalog.h"
+#include "model/case.h"
+#include "model/catalog.h"
+#include "model/result.h"
 #include "worker/devices.h"
 
 #include <memory>

@@ -4,7 +4,7 @@
 #include "common/files.h"
 #include "common/names.h"
 #include "common/numbers.h"
-#include "results/json.h"
+#include "model/json.h"
 #include "worker/protocol.h"
 
 #include <fmt/format.h>

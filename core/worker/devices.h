@@ -1,18 +1,11 @@
 // Finds the devices, in a child process, and picks those that --device means.
 #pragma once
 
-#include "gate/gate.h"
-#include "results/results.h"
+#include "model/device.h"
 
 #include <filesystem>
 
 namespace gpulab::host {
-
-struct Device {
-    DeviceIdentity identity;
-    int index = 0; // within its backend
-    Capabilities capabilities;
-};
 
 struct DeviceList {
     std::string state; // "ready", "absent" (nothing is there) or "failed" (it does not work)

@@ -1,9 +1,9 @@
 #include "worker/outcome.h"
 
-#include "catalog/json.h"
+#include "gate/gate.h"
 #include "measure/bandwidth.h"
-#include "results/json.h"
-#include "session/expect.h"
+#include "model/expect.h"
+#include "model/json.h"
 
 namespace gpulab::host {
 
@@ -38,6 +38,21 @@ void read_findings(const Json& end, CaseOutcome& outcome) {
         read_optional(end.at("counts"), "cooperative_launches", counts.cooperative_launches);
         read_optional(end.at("counts"), "shuffles", counts.shuffles);
     }
+}
+
+Json plugin_request(std::string_view op, const Plugin& plugin) {
+    return {{"op", std::string(op)}, {"plugin", plugin.file.string()}, {"backend", plugin.backend}};
+}
+
+Json case_request(const Case& one) {
+    Json request;
+    request["variant"] = one.variant;
+    request["params"] = one.params;
+    request["given"] = Json::array();
+    for (const auto& [name, value] : one.given) {
+        request["given"].push_back(name);
+    }
+    return request;
 }
 
 Json open_request(const Device& device) {

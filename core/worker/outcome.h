@@ -9,6 +9,12 @@ namespace gpulab::host {
 // The backend saw the device, so a fault that it names replaces any other status.
 void read_findings(const Json& end, CaseOutcome& outcome);
 
+// A request to the worker about a plugin.
+Json plugin_request(std::string_view op, const Plugin& plugin);
+
+// The keys that `plan` and `run` both take.
+Json case_request(const Case& one);
+
 Json open_request(const Device& device);
 
 Json run_request(const Case& one, const Device& device, const Plugin& plugin,

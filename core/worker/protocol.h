@@ -6,7 +6,7 @@
 #pragma once
 
 #include "common/json.h"
-#include "worker/process.h"
+#include "process/child.h"
 
 namespace gpulab::host {
 

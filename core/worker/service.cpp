@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "measure/sampler.h"
-#include "results/json.h"
+#include "model/json.h"
 #include "worker/libraries.h"
 
 #include <chrono>

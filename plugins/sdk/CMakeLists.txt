@@ -10,6 +10,8 @@ target_link_libraries(gpulab_sdk PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set(has_zlib $<TARGET_EXISTS:ZLIB::ZLIB>)
 target_link_libraries(gpulab_sdk INTERFACE $<${has_zlib}:gpulab::data>)
 target_compile_definitions(gpulab_sdk INTERFACE $<$<NOT:${has_zlib}>:GPULAB_WITHOUT_ZLIB>)
+target_include_directories(gpulab_sdk PRIVATE
+    $<TARGET_PROPERTY:gpulab_support,INTERFACE_INCLUDE_DIRECTORIES>)
 target_precompile_headers(gpulab_sdk PRIVATE ${GPULAB_COMMON_HEADERS})
 # Only its headers: linking the target would make every lab outside this repository need it too.
 target_include_directories(gpulab_sdk SYSTEM PRIVATE

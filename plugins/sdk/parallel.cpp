@@ -1,20 +1,10 @@
 #include <gpulab/parallel.h>
 
-#include <sched.h>
+#include <cores.h>
 
 #include <algorithm>
 #include <atomic>
 #include <future>
-
-namespace {
-
-// The cores that this process may use, which under a batch scheduler are not all the machine's.
-std::uint64_t usable_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-} // namespace
 
 void gpulab::parallel_for(std::uint64_t count, std::uint64_t grain,
                           const std::function<void(std::uint64_t, std::uint64_t)>& work) {

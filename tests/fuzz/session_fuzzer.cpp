@@ -2,7 +2,7 @@
 #include "../session/sample_labs.h"
 #include "common/errors.h"
 
-#include <unistd.h>
+#include <temporary_folder.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,16 +14,12 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Scratch {
-    fs::path folder = fs::temp_directory_path() / ("gpulab-fuzz-" + std::to_string(getpid()));
+    gpulab::TemporaryFolder temporary;
+    fs::path folder = temporary.path();
 
     Scratch() {
-        fs::create_directories(folder);
         std::ofstream(folder / "a.dat") << "1\n";
         std::ofstream(folder / "b.dat") << "1\n";
-    }
-    ~Scratch() {
-        std::error_code ignored;
-        fs::remove_all(folder, ignored);
     }
 };
 

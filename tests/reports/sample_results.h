@@ -1,7 +1,7 @@
 // Made-up results, for the tests of what is done with them.
 #pragma once
 
-#include "results/results.h"
+#include "model/result.h"
 
 #include <algorithm>
 

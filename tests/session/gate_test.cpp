@@ -1,6 +1,6 @@
 #include "common/errors.h"
 #include "gate/gate.h"
-#include "session/expect.h"
+#include "model/expect.h"
 
 #include <doctest/doctest.h>
 

@@ -8,21 +8,8 @@ namespace gpulab::test {
 
 namespace fs = std::filesystem;
 
-TempDir::TempDir() {
-    std::string name = fs::temp_directory_path() / "gpulab-test-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-        throw std::system_error(errno, std::generic_category(), "mkdtemp");
-    }
-    path_ = name;
-}
-
-TempDir::~TempDir() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-}
-
 fs::path TempDir::write(const fs::path& name, std::string_view bytes) const {
-    fs::path file = path_ / name;
+    fs::path file = path() / name;
     fs::create_directories(file.parent_path());
     std::ofstream(file, std::ios::binary) << bytes;
     return file;

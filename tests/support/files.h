@@ -3,29 +3,21 @@
 
 #include "support/skip.h"
 
+#include <temporary_folder.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
 
 namespace gpulab::test {
 
-// A new folder, removed with all that it holds.
-class TempDir {
+class TempDir : public TemporaryFolder {
 public:
-    TempDir();
-    ~TempDir();
-    TempDir(const TempDir&) = delete;
-    TempDir& operator=(const TempDir&) = delete;
-
-    const std::filesystem::path& path() const { return path_; }
     std::filesystem::path operator/(const std::filesystem::path& name) const {
-        return path_ / name;
+        return path() / name;
     }
     // Creates the folders on the way, and returns the full path.
     std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const;
-
-private:
-    std::filesystem::path path_;
 };
 
 std::string read_file(const std::filesystem::path& path);

@@ -1,4 +1,4 @@
-#include "catalog/description.h"
+#include "model/lab.h"
 
 #include <array>
 #include <stdexcept>

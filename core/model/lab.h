@@ -1,8 +1,7 @@
 // What a plugin says about its lab.
 #pragma once
 
-#include "common/scalar.h"
-#include "gate/gate.h"
+#include "model/device.h"
 
 #include <optional>
 

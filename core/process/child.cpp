@@ -1,9 +1,9 @@
-#include "worker/process.h"
+#include "process/child.h"
 
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "worker/interrupt.h"
+#include "process/interrupt.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

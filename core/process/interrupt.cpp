@@ -1,4 +1,4 @@
-#include "worker/interrupt.h"
+#include "process/interrupt.h"
 
 #include <atomic>
 #include <csignal>

@@ -1,7 +1,7 @@
 // The outcome of a run. docs/results.md describes its JSON form.
 #pragma once
 
-#include "catalog/description.h"
+#include "model/lab.h"
 
 #include <array>
 #include <optional>
@@ -10,27 +10,16 @@ namespace gpulab::host {
 
 enum class Status { passed, failed, skipped, error, crashed, timeout };
 
-struct DeviceIdentity {
-    std::string label; // "cuda:0" or "emulator"
-    std::string kind;
-    std::string name;
-    std::string uuid;
-    std::string host;
-    std::string pci;
-    std::string driver;
-};
+inline constexpr std::array all_statuses{Status::passed, Status::failed,  Status::skipped,
+                                         Status::error,  Status::crashed, Status::timeout};
 
-struct Ceilings {
-    double read_gbps = 0;
-    double write_gbps = 0;
-    double copy_gbps = 0;
-    double launch_us = 0;
-};
+std::string_view to_text(Status status);
+std::optional<Status> parse_status(std::string_view name);
 
-struct DeviceRecord {
-    DeviceIdentity identity;
-    std::optional<Ceilings> ceilings{};
-};
+// Failed, error, crashed or timeout.
+inline bool is_failure(Status status) {
+    return status != Status::passed && status != Status::skipped;
+}
 
 struct Time {
     std::string method; // "events" or "wall"

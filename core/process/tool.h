@@ -1,7 +1,7 @@
 // Finds and runs other people's programs, such as compilers.
 #pragma once
 
-#include "worker/process.h"
+#include "process/child.h"
 
 namespace gpulab::host {
 

@@ -1,4 +1,4 @@
-#include "worker/tool.h"
+#include "process/tool.h"
 
 #include <cstdlib>
 #include <sstream>

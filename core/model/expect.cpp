@@ -1,4 +1,4 @@
-#include "session/expect.h"
+#include "model/expect.h"
 
 #include "common/names.h"
 #include "common/numbers.h"

@@ -1,4 +1,4 @@
-#include "results/json.h"
+#include "model/json.h"
 
 #include "common/files.h"
 #include "results/results_file.h"

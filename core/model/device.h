@@ -1,0 +1,57 @@
+// A GPU or the emulator, and what a case may need of one.
+#pragma once
+
+#include "common/scalar.h"
+
+#include <optional>
+
+namespace gpulab::host {
+
+struct Capabilities {
+    std::string kind; // "cuda" or "emulator"
+    double compute_capability = 0;
+    bool cooperative_launch = false;
+    std::uint64_t max_threads_per_block = 0;
+    std::uint64_t shared_memory_per_block = 0;
+    std::uint64_t memory = 0;
+    std::uint64_t multiprocessors = 0;
+};
+
+struct Need {
+    std::string capability;
+    Scalar value;
+    std::string why{};
+};
+
+struct DeviceIdentity {
+    std::string label; // "cuda:0" or "emulator"
+    std::string kind;
+    std::string name;
+    std::string uuid;
+    std::string host;
+    std::string pci;
+    std::string driver;
+};
+
+struct Ceilings {
+    double read_gbps = 0;
+    double write_gbps = 0;
+    double copy_gbps = 0;
+    double launch_us = 0;
+};
+
+struct DeviceRecord {
+    DeviceIdentity identity;
+    std::optional<Ceilings> ceilings{};
+};
+
+struct Device {
+    DeviceIdentity identity;
+    int index = 0; // within its backend
+    Capabilities capabilities;
+};
+
+// Tells apart the devices of a cluster, where labels repeat.
+std::string device_key(const DeviceIdentity& device);
+
+} // namespace gpulab::host
