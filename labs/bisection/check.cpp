@@ -100,7 +100,8 @@ void check_answers(gpulab::Checks& checks, const Matrix& matrix, const Problem& 
             return counts.at_least <= indices.begin + i && indices.begin + i < counts.at_most;
         },
         [&](std::uint64_t i) {
-            return text(true_eigenvalue(matrix, indices.begin + i), " within ", bound);
+            return gpulab::ExpectedItem{true_eigenvalue(matrix, indices.begin + i),
+                                        text(" within ", bound)};
         },
         1 + gpulab::default_grain / matrix.order());
 

@@ -292,6 +292,6 @@ gpulab::Definition gpulab::define_lab() {
     lab.value("largest", "the largest of them, if any");
     lab.value("path", "which path `classic` took: small or large");
 
-    add_edge_cases(lab.exercise("classic"));
+    add_edge_cases(lab.exercise("classic").allow_host_output("found"));
     return lab.finish();
 }

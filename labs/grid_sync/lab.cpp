@@ -106,12 +106,14 @@ gpulab::Definition gpulab::define_lab() {
 
     lab.exercise("cooperative")
         .rule(Rule::one_cooperative_launch)
+        .allow_host_output("spare")
         .edge_case({{"n", 1}, {"rounds", 1}})
         .edge_case({{"n", 2}, {"rounds", 2}})
         .edge_case({{"n", 33}, {"rounds", 3}})
         .edge_case({{"n", 100}, {"rounds", 4}, {"block", 48}})
         .edge_case({{"n", 1000}, {"rounds", 7}})
-        .edge_case({{"n", 5000}, {"rounds", 10}, {"blocks", 3}})
+        .edge_case({{"n", 1100}, {"rounds", 2}, {"block", 1024}})
+        .edge_case({{"n", 5000}, {"rounds", 10}, {"block", 96}, {"blocks", 3}})
         .edge_case({{"n", 300'007}, {"rounds", 3}});
     return lab.finish();
 }

@@ -154,8 +154,8 @@ void add_edge_cases(gpulab::Exercise& exercise) {
         .edge_case({{"n", 96}, {"block", 48}})
         .edge_case({{"n", 192}})
         .edge_case({{"n", 193}})
-        .edge_case({{"n", 384}, {"density", 0.9}})
-        .edge_case({{"n", 500}, {"density", 0.05}});
+        .edge_case({{"n", 210}, {"block", 64}, {"density", 0.05}})
+        .edge_case({{"n", 384}, {"density", 0.9}});
 }
 
 } // namespace

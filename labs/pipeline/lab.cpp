@@ -65,11 +65,14 @@ void run(const Params& params, gpulab::Case& test) {
 }
 
 void add_edge_cases(gpulab::Exercise& exercise) {
-    for (const int n : {1, 2, 33, 257, 1000}) {
+    for (const int n : {1, 2, 33, 257}) {
         exercise.edge_case({{"n", n}}).edge_case({{"n", n}, {"input", "random"}});
     }
-    exercise.edge_case({{"n", 5000}, {"block", 48}, {"input", "random"}})
-        .edge_case({{"n", 46'342}})
+    // The square of the last index of 65,537 is the first that overflows 32 unsigned bits.
+    exercise.edge_case({{"n", 1000}, {"block", 1024}})
+        .edge_case({{"n", 1000}, {"input", "random"}})
+        .edge_case({{"n", 5000}, {"block", 48}, {"input", "random"}})
+        .edge_case({{"n", 65'537}})
         .edge_case({{"n", 400'001}, {"input", "random"}});
 }
 

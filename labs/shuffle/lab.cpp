@@ -80,7 +80,8 @@ void add_edge_cases(gpulab::Exercise& exercise) {
         .edge_case({{"n", 4}, {"input", "random"}})
         .edge_case({{"n", 10}})
         .edge_case({{"n", 70}, {"block", 36}, {"input", "random"}})
-        .edge_case({{"n", 99}, {"block", 48}, {"group", 16}, {"input", "random"}});
+        .edge_case({{"n", 99}, {"block", 48}, {"group", 16}, {"input", "random"}})
+        .edge_case({{"n", 300}});
     for (const int group : {2, 8, 32}) {
         exercise.edge_case({{"n", 1001}, {"group", group}, {"input", "random"}});
     }

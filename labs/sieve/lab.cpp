@@ -56,11 +56,12 @@ void plan(const Params& params, gpulab::Plan& plan) {
 }
 
 // "3 for the numbers 20 to 29", so that a failure says where to look.
-std::string describe_count(const Problem& problem, std::uint64_t s, unsigned long long count) {
+gpulab::ExpectedItem describe_count(const Problem& problem, std::uint64_t s,
+                                    unsigned long long count) {
     const std::uint64_t first = problem.lo + s * problem.stretch;
     const std::uint64_t last = first + std::min(problem.stretch - 1, problem.hi - first);
-    return first == last ? text(count, " for the number ", first)
-                         : text(count, " for the numbers ", first, " to ", last);
+    return {count, first == last ? text(" for the number ", first)
+                                 : text(" for the numbers ", first, " to ", last)};
 }
 
 void write_primes(std::ostream& file, std::uint64_t lo, const gpulab::Buffer<unsigned>& listed) {

@@ -68,8 +68,9 @@ void* Case::add_input(const std::string& name, const void* items, std::uint64_t 
     return state_.inputs.back().memory.data();
 }
 
-void* Case::add_output(const std::string& name, std::uint64_t bytes) {
-    return state_.outputs.emplace_back(*state_.host.device, name, bytes).data();
+void* Case::add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes) {
+    state_.outputs.push_back({{*state_.host.device, name, count * item_bytes}, item_bytes});
+    return state_.outputs.back().memory.data();
 }
 
 void Case::value(const std::string& name, const Scalar& answer) {
@@ -78,7 +79,8 @@ void Case::value(const std::string& name, const Scalar& answer) {
     }
     if (const auto* real = std::get_if<double>(&answer.held);
         real != nullptr && !std::isfinite(*real)) {
-        throw detail::WrongAnswer(text("the value '", name, "' is ", *real));
+        throw detail::WrongAnswer(
+            {Finding{"wrong_answer", text("the value '", name, "' is ", *real)}});
     }
     state_.reply.values.emplace_back(name, answer);
 }
@@ -112,12 +114,15 @@ void Case::show(Plot plot) {
 void Case::artifact(const std::string& name, const std::string& file_name,
                     const std::function<void(std::ostream&)>& write) {
     const std::filesystem::path path = state_.request.artifact_dir / file_name;
-    std::filesystem::create_directories(path.parent_path());
+    std::error_code ignored; // the file then fails to open
+    std::filesystem::create_directories(path.parent_path(), ignored);
     std::ofstream file(path, std::ios::binary);
     write(file);
     file.close();
     if (!file) {
-        throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+        const std::string cause = std::generic_category().message(errno);
+        std::filesystem::remove(path, ignored); // on a full disk, the results need the room
+        throw detail::MachineFault(text("cannot write ", path.string(), ": ", cause));
     }
     state_.reply.artifacts.emplace_back(name, file_name);
 }

@@ -7,12 +7,19 @@ namespace gpulab::detail {
 
 // Ends a case as `failed`.
 struct WrongAnswer : std::runtime_error {
-    using std::runtime_error::runtime_error;
+    explicit WrongAnswer(std::vector<Finding> errors);
+
+    std::vector<Finding> findings;
 };
 
 struct Input {
     Allocation memory;
     std::uint64_t digest;
+};
+
+struct Output {
+    Allocation memory;
+    std::uint64_t item_bytes;
 };
 
 struct CaseState {
@@ -24,7 +31,7 @@ struct CaseState {
     Solver& solver;
     std::string reuse_key;
     std::vector<Input> inputs;
-    std::vector<Allocation> outputs;
+    std::vector<Output> outputs;
 };
 
 } // namespace gpulab::detail

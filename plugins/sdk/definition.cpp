@@ -49,6 +49,11 @@ Exercise& Exercise::rule(Rule wanted) {
     return *this;
 }
 
+Exercise& Exercise::allow_host_output(std::string output_name) {
+    host_outputs.push_back(std::move(output_name));
+    return *this;
+}
+
 Exercise& Exercise::edge_case(Named<Scalar> params) {
     edge_cases.push_back(std::move(params));
     return *this;

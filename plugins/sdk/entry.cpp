@@ -104,8 +104,15 @@ void run(const char* json, const gpulab_host* host, const gpulab_reply* reply) {
         run_case(read_request(json), *host, result);
     } catch (const Skip&) {
         end_as("skipped");
-    } catch (const WrongAnswer&) {
+    } catch (const WrongAnswer& wrong) {
         end_as("failed");
+        result.findings.insert(result.findings.end(), wrong.findings.begin(), wrong.findings.end());
+    } catch (const MachineFault&) {
+        end_as("error");
+        result.is_machine_fault = true;
+    } catch (const std::bad_alloc&) {
+        end_as("error");
+        result.is_machine_fault = true;
     } catch (...) {
         end_as("error");
     }

@@ -100,6 +100,27 @@ Json exercise_json(const Exercise& exercise) {
         {"edge_cases", list_json(exercise.edge_cases, object_json)}};
 }
 
+Json finding_json(const Finding& finding) {
+    Json json{{"kind", finding.kind},
+              {"severity", finding.is_warning ? "warning" : "error"},
+              {"message", finding.message},
+              {"advice", finding.advice}};
+    if (const auto& item = finding.item) {
+        json["array"] = item->array;
+        json["index"] = item->index;
+        json["found"] = scalar_json(item->found);
+        json["expected"] = scalar_json(item->expected);
+    }
+    return json;
+}
+
+Json output_json(const DeviceOutput& output) {
+    return {{"name", output.name},
+            {"address", output.address},
+            {"zero_bytes", output.zero_bytes},
+            {"answer_bytes", output.answer_bytes}};
+}
+
 Json table_json(const Table& table) {
     return {{"title", table.title}, {"columns", table.columns}, {"rows", table.rows}};
 }
@@ -182,6 +203,9 @@ std::string write_plan(const Plan& plan) {
 std::string write_reply(const Reply& reply) {
     Json json{{"status", reply.status},
               {"reason", reply.reason},
+              {"machine_fault", reply.is_machine_fault},
+              {"findings", list_json(reply.findings, finding_json)},
+              {"device_outputs", list_json(reply.device_outputs, output_json)},
               {"checks", reply.checks},
               {"values", object_json(reply.values)},
               {"tolerances", object_json(reply.tolerances)},

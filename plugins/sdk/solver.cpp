@@ -76,6 +76,13 @@ const gpulab_variant_services Solver::offered_services{
         [](const char* reason) {
             current->give_up(std::make_exception_ptr(std::runtime_error(reason)));
         },
+    .warn =
+        [](const char* kind, const char* message, const char* advice) {
+            std::vector<Finding>& findings = current->reply_.findings;
+            if (std::ranges::find(findings, message, &Finding::message) == findings.end()) {
+                findings.push_back({kind, message, advice, std::nullopt, true});
+            }
+        },
 };
 
 // A student's solution cannot skip its way past a case.
@@ -132,7 +139,8 @@ void* Solver::next_scratch(std::uint64_t bytes) noexcept {
         }
         return block.data();
     } catch (const Skip& shortage) {
-        offered_services.skip(shortage.what());
+        give_up(may_skip_ ? std::current_exception()
+                          : std::make_exception_ptr(MachineFault(shortage.what())));
     } catch (const std::exception&) {
         give_up(std::current_exception());
     }

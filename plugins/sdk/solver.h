@@ -8,6 +8,11 @@
 
 namespace gpulab::detail {
 
+// Ends a case with no verdict on its variant, so that it can be tried again.
+struct MachineFault : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
 // The services are plain C functions, so only one Solver may exist at a time.
 class Solver {
 public:

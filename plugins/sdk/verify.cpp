@@ -12,8 +12,8 @@ void synchronize(const CaseState& state) {
 }
 
 void poison(const CaseState& state) {
-    for (const detail::Allocation& output : state.outputs) {
-        output.poison();
+    for (const detail::Output& output : state.outputs) {
+        output.memory.poison();
     }
     state.solver.poison_scratch();
     synchronize(state);
@@ -32,29 +32,65 @@ void run_variant(const CaseState& state, Work work) {
 
     for (const detail::Input& input : state.inputs) {
         if (input.memory.digest() != input.digest) {
-            throw detail::WrongAnswer(text("the input ", input.memory.name(), " was changed"));
+            throw detail::WrongAnswer({Finding{
+                "input_changed", text("the input ", input.memory.name(), " was changed")}});
         }
     }
 }
 
-void judge(const CaseState& state, const Case::Check& check, const std::string& when) {
+void check_outputs(const CaseState& state, const Case::Check& check, const std::string& when) {
     Checks checks;
     check(checks);
     state.reply.checks += checks.count();
-    std::string reason;
-    for (const std::string& failure : checks.failures()) {
-        reason += (reason.empty() ? when : "; ") + failure;
+    if (std::vector<Finding> findings = checks.findings(); !findings.empty()) {
+        findings.front().message.insert(0, when);
+        throw detail::WrongAnswer(std::move(findings));
     }
-    if (!checks.failures().empty()) {
-        throw detail::WrongAnswer(reason);
+}
+
+std::string joined_messages(const std::vector<Finding>& findings) {
+    std::string joined;
+    for (const Finding& finding : findings) {
+        joined += (joined.empty() ? "" : "; ") + finding.message;
+    }
+    return joined;
+}
+
+// The emulator's device memory is host memory, so it is read in place.
+detail::DeviceOutput describe_output(const detail::Output& output) {
+    const auto* bytes = static_cast<const unsigned char*>(output.memory.data());
+    detail::DeviceOutput described{output.memory.name(), reinterpret_cast<std::uintptr_t>(bytes)};
+    for (std::uint64_t item = 0; item < output.memory.bytes(); item += output.item_bytes) {
+        bool is_zero = true;
+        bool is_unwritten = true;
+        for (std::uint64_t i = item; i < item + output.item_bytes; ++i) {
+            is_zero = is_zero && bytes[i] == 0;
+            is_unwritten = is_unwritten && is_poison(bytes[i], i);
+        }
+        described.zero_bytes += is_zero ? output.item_bytes : 0;
+        described.answer_bytes += is_zero || is_unwritten ? 0 : output.item_bytes;
+    }
+    return described;
+}
+
+// The host sets these against the bytes that the emulator saw come from the host.
+void list_device_outputs(const CaseState& state) {
+    const auto exercise =
+        std::ranges::find(state.lab.exercises, state.variant.name, &Exercise::name);
+    state.reply.device_outputs.clear();
+    for (const detail::Output& output : state.outputs) {
+        if (exercise != state.lab.exercises.end() &&
+            std::ranges::count(exercise->host_outputs, output.memory.name()) == 0) {
+            state.reply.device_outputs.push_back(describe_output(output));
+        }
     }
 }
 
 std::vector<std::uint64_t> output_digests(const CaseState& state) {
     std::vector<std::uint64_t> digests;
     digests.reserve(state.outputs.size());
-    for (const detail::Allocation& output : state.outputs) {
-        digests.push_back(output.digest());
+    for (const detail::Output& output : state.outputs) {
+        digests.push_back(output.memory.digest());
     }
     return digests;
 }
@@ -71,11 +107,17 @@ struct Repetition {
 
 } // namespace
 
+detail::WrongAnswer::WrongAnswer(std::vector<Finding> errors)
+    : std::runtime_error(joined_messages(errors)), findings(std::move(errors)) {}
+
 void Case::run_once(const Problem& problem, const Check& check) {
     state_.solver.forget();
     Repetition repetition{state_.solver, problem};
     run_variant(state_, [&] { return Repetition::start(&repetition); });
-    judge(state_, check, "");
+    check_outputs(state_, check, "");
+    if (is_exercise() && device().kind == "emulator") {
+        list_device_outputs(state_);
+    }
 }
 
 std::optional<double> Case::run_and_time(const Problem& problem, const Check& check) {
@@ -95,7 +137,7 @@ std::optional<double> Case::run_and_time(const Problem& problem, const Check& ch
                                    Repetition::start, &repetition, &median_ms);
     });
     if (output_digests(state_) != verified) {
-        judge(state_, check, "right at first, but in the last timed run ");
+        check_outputs(state_, check, "right at first, but in the last timed run ");
     }
     return median_ms;
 }

@@ -66,7 +66,7 @@ TEST_CASE("wrong arithmetic, indices and inputs are named") {
         {{"overflow",
           edited(right, "a[t] = value * value", "a[t] = x ? value * value : (int)t * (int)t"),
           "wrong_answer",
-          {"A[46341] is -2147479015, expected 2147488281", "32-bit overflow", "--set n=46342"}},
+          {"A[46341] is -2147479015, expected 2147488281", "32-bit overflow", "--set n=65537"}},
          {"dropped_tail",
           edited(right, "(p.n + p.block - 1) / p.block", "p.n < p.block ? 1 : p.n / p.block"),
           "wrong_answer",

@@ -85,7 +85,7 @@ public:
     // Device memory that is poisoned before each verified run.
     template <class T>
     Buffer<T> output(const std::string& name, std::uint64_t count) {
-        return {name, static_cast<T*>(add_output(name, count * sizeof(T))), count};
+        return {name, static_cast<T*>(add_output(name, count, sizeof(T))), count};
     }
 
     // The result of `make()`, kept while consecutive cases have the same parameters and seed, so
@@ -125,7 +125,7 @@ public:
 
 private:
     void* add_input(const std::string& name, const void* items, std::uint64_t bytes);
-    void* add_output(const std::string& name, std::uint64_t bytes);
+    void* add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes);
     const std::string& reuse_key() const;
 
     detail::CaseState& state_;

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <gpulab/buffer.h>
+#include <gpulab/finding.h>
 #include <gpulab/parallel.h>
-#include <gpulab/scalar.h>
 
 #include <cmath>
 #include <limits>
@@ -13,10 +13,17 @@
 
 namespace gpulab {
 
+// The right value of an item, with words that follow it in the message: {14, " within 0.25"}.
+struct ExpectedItem {
+    Scalar value;
+    std::string remark{};
+};
+
 class Checks {
 public:
-    // Every item of the output satisfies `is_right(index, item)`. `wanted(index)` finishes the
-    // message "NAME[index] is ITEM, expected ...". Lower `grain` when `is_right` is costly.
+    // Every item of the output satisfies `is_right(index, item)`. For the first that does not,
+    // `wanted(index)` gives the right value, or an ExpectedItem. Lower `grain` if `is_right` is
+    // costly.
     template <class T, class IsRight, class Wanted>
     void each(const Buffer<T>& output, IsRight is_right, Wanted wanted,
               std::uint64_t grain = default_grain) {
@@ -38,17 +45,13 @@ public:
             return;
         }
         const T item = output.at(wrong.first);
-        const std::string found =
-            is_poison(item, wrong.first) ? "was never written" : text("is ", item);
-        const bool single = output.size() == 1;
-        that(false, text(output.name(), single ? "" : text("[", wrong.first, "]"), " ", found,
-                         ", expected ", wanted(wrong.first),
-                         single ? "" : text(" (", wrong.count, " of ", output.size(), " differ)")));
+        add_wrong_item({output.name(), wrong.first, item, 0}, ExpectedItem{wanted(wrong.first)},
+                       {sizeof(T), output.size(), wrong.count, is_poison(item, wrong.first)});
     }
 
     // Item i of the output is exactly `expected(i)`.
-    template <class T, std::invocable<std::uint64_t> Expected>
-    void equal(const Buffer<T>& output, Expected expected) {
+    template <class T, std::invocable<std::uint64_t> Right>
+    void equal(const Buffer<T>& output, Right expected) {
         each(output, [&](std::uint64_t i, T item) { return item == expected(i); }, expected);
     }
 
@@ -62,24 +65,28 @@ public:
     }
 
     // Item i of the output is within `tolerance` of `expected(i)`.
-    template <class T, class Expected>
-    void near(const Buffer<T>& output, Expected expected, double tolerance) {
+    template <class T, class Right>
+    void near(const Buffer<T>& output, Right expected, double tolerance) {
         each(
             output,
             [&](std::uint64_t i, T item) { return std::abs(item - expected(i)) <= tolerance; },
-            [&](std::uint64_t i) { return text(expected(i), " within ", tolerance); });
+            [&](std::uint64_t i) {
+                return ExpectedItem{expected(i), text(" within ", tolerance)};
+            });
     }
 
     // Anything else. `complaint` is the reason if the condition is false.
     void that(bool condition, std::string complaint) {
         ++count_;
         if (!condition) {
-            failures_.push_back(std::move(complaint));
+            failures_.push_back(complaint);
+            findings_.push_back({"wrong_answer", std::move(complaint)});
         }
     }
 
     std::uint64_t count() const { return count_; }
     const std::vector<std::string>& failures() const { return failures_; }
+    const std::vector<Finding>& findings() const { return findings_; }
 
 private:
     struct Mismatches {
@@ -94,6 +101,15 @@ private:
         }
     };
 
+    struct Extent {
+        std::uint64_t item_bytes;
+        std::uint64_t items;
+        std::uint64_t wrong_items;
+        bool is_unwritten; // the first wrong item
+    };
+
+    void add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent);
+
     template <class T>
     static bool is_nan(T item) {
         if constexpr (std::floating_point<T>) {
@@ -104,6 +120,7 @@ private:
 
     std::uint64_t count_ = 0;
     std::vector<std::string> failures_;
+    std::vector<Finding> findings_;
 };
 
 } // namespace gpulab

@@ -68,8 +68,11 @@ struct Exercise {
     std::string name;
     std::vector<Rule> rules;
     std::vector<Named<Scalar>> edge_cases;
+    std::vector<std::string> host_outputs;
 
     Exercise& rule(Rule wanted);
+    // Lets a solution copy this output up from the host. Kernels must write all the others.
+    Exercise& allow_host_output(std::string output_name);
     // Add them from small to large. Each must suit the emulator.
     Exercise& edge_case(Named<Scalar> params);
 };

@@ -9,6 +9,8 @@
 
 #include <cuda_runtime.h>
 
+#include <cstdio>
+
 struct Problem;
 
 extern "C" void __real__Z5solveRK7Problem(const Problem& problem);
@@ -19,9 +21,18 @@ extern "C" void __wrap__Z5solveRK7Problem(const Problem& problem) {
     } catch (const std::exception& error) {
         throw std::runtime_error(std::string("solve threw an exception: ") + error.what());
     }
-    // A metric and not an error: a right answer may leave an error behind, as an empty grid does.
+    // Only a warning, because a right answer may leave an error behind, as an empty grid does.
     if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) {
-        const std::string name = std::string("unchecked ") + cudaGetErrorName(error);
-        gpulab::report_metric((name + " (" + cudaGetErrorString(error) + ")").c_str(), error);
+        const std::string message = std::string("a launch or a CUDA call failed with ") +
+                                    cudaGetErrorName(error) + " (" + cudaGetErrorString(error) +
+                                    "), and solve did not check it";
+        const gpulab_variant_services& services = *gpulab::detail::services;
+        if (services.size > offsetof(gpulab_variant_services, warn)) {
+            services.warn(
+                "unchecked_error", message.c_str(),
+                "Check what each CUDA call returns, and cudaGetLastError() after a launch.");
+        } else {
+            std::fprintf(stderr, "warning: %s\n", message.c_str());
+        }
     }
 }

@@ -1,0 +1,48 @@
+// Describes a wrong item, and guesses its cause from its value.
+#include <gpulab/checks.h>
+
+namespace gpulab {
+
+namespace {
+
+// In two's complement. Nothing unless the value is an integer.
+std::optional<std::uint64_t> integer_bits(const Scalar& value) {
+    if (const auto* negative = std::get_if<std::int64_t>(&value.held)) {
+        return static_cast<std::uint64_t>(*negative);
+    }
+    const auto* natural = std::get_if<std::uint64_t>(&value.held);
+    return natural != nullptr ? std::optional(*natural) : std::nullopt;
+}
+
+bool low_words_differ_by(const WrongItem& item, std::uint32_t difference) {
+    const auto found = integer_bits(item.found);
+    const auto expected = integer_bits(item.expected);
+    return found && expected && static_cast<std::uint32_t>(*found - *expected) == difference;
+}
+
+} // namespace
+
+void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent) {
+    item.expected = expected.value;
+    const bool is_single = extent.items == 1;
+    that(false,
+         text(item.array, is_single ? "" : text("[", item.index, "]"),
+              extent.is_unwritten ? " was never written" : text(" is ", item.found), ", expected ",
+              expected.value, expected.remark,
+              is_single ? "" : text(" (", extent.wrong_items, " of ", extent.items, " differ)")));
+
+    // Adding 0 to the poison leaves it as it is, and so does adding a real to it, a NaN.
+    const bool is_added_to_poison =
+        low_words_differ_by(item, poison_word) || std::holds_alternative<double>(item.found.held);
+    Finding& finding = findings_.back();
+    if (extent.is_unwritten ? is_single && is_added_to_poison
+                            : low_words_differ_by(item, poison_word)) {
+        finding.advice = "Outputs start as garbage, so clear a sum before adding to it.";
+    } else if (extent.item_bytes > 4 && !extent.is_unwritten && low_words_differ_by(item, 0)) {
+        finding.advice = "Only the low 32 bits are right, as after a 32-bit overflow or a cast. "
+                         "Do the arithmetic in a 64-bit type.";
+    }
+    finding.item = std::move(item);
+}
+
+} // namespace gpulab
