@@ -11,8 +11,7 @@ add_library(gpulab_core STATIC ${sources})
 target_include_directories(gpulab_core PUBLIC .)
 target_compile_definitions(gpulab_core
     PUBLIC GPULAB_VERSION="${PROJECT_VERSION}"
-    PRIVATE BOOST_DLL_USE_STD_FS
-            GPULAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+    PRIVATE GPULAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # The host mostly waits for workers, and -O1 builds the JSON code in half the time.
 target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:-O1>)
 # Code that runs once for a command is built faster still.

@@ -1,11 +1,11 @@
 #include "catalog/catalog.h"
 
-#include "catalog/json.h"
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
 #include "common/text.h"
-#include "worker/outcome.h"
+#include "model/json.h"
+#include "process/tool.h"
 #include "worker/protocol.h"
 
 #include <fmt/format.h>
@@ -20,17 +20,6 @@ namespace gpulab::host {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<std::string> split_search_path(const std::string& text) {
-    std::vector<std::string> folders;
-    std::istringstream stream(text);
-    for (std::string folder; std::getline(stream, folder, ':');) {
-        if (!folder.empty()) {
-            folders.push_back(folder);
-        }
-    }
-    return folders;
-}
 
 // In the order of the folders, and by name within one.
 std::vector<Plugin> find_plugins(std::span<const fs::path> folders) {
@@ -51,7 +40,7 @@ std::vector<Plugin> find_plugins(std::span<const fs::path> folders) {
 // Throws std::runtime_error or a JSON error if the plugin is broken.
 LabDescription describe(WorkerProcess& worker, const Plugin& plugin,
                         std::chrono::milliseconds limit) {
-    const Json reply = ask(worker, plugin_request("describe", plugin), limit);
+    const Json reply = worker.ask(plugin_request("describe", plugin), limit);
     auto lab = reply.get<LabDescription>();
     if (const auto backend = reply.value("backend", plugin.backend); backend != plugin.backend) {
         throw RequestFailed(fmt::format("it was built for the {} backend", backend));
@@ -84,7 +73,7 @@ void load(Catalog& catalog, Plugin plugin, std::optional<WorkerProcess>& worker)
     try {
         add_lab(catalog, plugin, describe(*worker, plugin, limit));
         return;
-    } catch (const WorkerLost& lost) {
+    } catch (const ChildLost& lost) {
         const bool past_its_end =
             lost.ending.kind == Ending::Kind::signalled && lost.ending.code == SIGBUS;
         plugin.fault = fmt::format("while loading, it {}{}", lost.what(),
@@ -118,8 +107,8 @@ std::vector<fs::path> plugin_folders(std::span<const std::string> from_options) 
             throw UsageError(fmt::format("--plugin-path: {} is not a folder", folder));
         }
     }
-    const char* search_path = std::getenv("GPULAB_PLUGIN_PATH");
-    for (const std::string& folder : split_search_path(search_path == nullptr ? "" : search_path)) {
+    std::istringstream search_path(environment_variable("GPULAB_PLUGIN_PATH"));
+    for (std::string folder; std::getline(search_path, folder, ':');) {
         add(folder);
     }
     add(tree_root() / "lib/gpulab/plugins");

@@ -1,8 +1,7 @@
 #include "catalog/catalog.h"
 
-#include "catalog/json.h"
 #include "common/names.h"
-#include "worker/outcome.h"
+#include "model/json.h"
 #include "worker/protocol.h"
 
 #include <algorithm>
@@ -31,8 +30,8 @@ void plan_the_rest(const Catalog& catalog, std::span<const Case> cases, std::vec
         for (std::size_t i = plans.size(); i < end; ++i) {
             worker.send(plan_request(catalog, cases[i]));
         }
-        while (plans.size() < end) {
-            plans.push_back(await_reply(worker, {limit}).get<Plan>());
+        for (InterimReport unused; plans.size() < end;) {
+            plans.push_back(worker.await_reply({limit}, unused).get<Plan>());
         }
     }
 }
@@ -43,7 +42,7 @@ std::vector<Plan> plan_cases(const Catalog& catalog, std::span<const Case> cases
                              PlanFaults& faults) {
     const auto limit = load_timeout();
     std::vector<Plan> plans;
-    const auto give_up_on_next = [&](std::string_view cause) {
+    const auto fail_next_case = [&](std::string_view cause) {
         faults[cases[plans.size()].id] = "cannot plan the case: " + std::string(cause);
         plans.emplace_back();
     };
@@ -51,18 +50,18 @@ std::vector<Plan> plan_cases(const Catalog& catalog, std::span<const Case> cases
         WorkerProcess worker;
         try {
             plan_the_rest(catalog, cases, plans, limit, worker);
-        } catch (const WorkerLost& lost) {
+        } catch (const ChildLost& lost) {
             const std::string& lab = cases[plans.size()].lab;
-            give_up_on_next(std::string("the plugin ") + lost.what());
+            fail_next_case(std::string("the plugin ") + lost.what());
             // Waiting for every case of a sweep to hang in turn could take days.
             while (lost.ending.kind == Ending::Kind::timed_out && plans.size() < cases.size() &&
                    cases[plans.size()].lab == lab) {
-                give_up_on_next("the plugin hung on an earlier case");
+                fail_next_case("the plugin hung on an earlier case");
             }
         } catch (const RequestFailed& error) {
-            give_up_on_next(error.what());
+            fail_next_case(error.what());
         } catch (const Json::exception& error) {
-            give_up_on_next(cause_of(error));
+            fail_next_case(cause_of(error));
         }
     }
     return plans;

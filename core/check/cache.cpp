@@ -1,14 +1,11 @@
 #include "check/cache.h"
 
-#include "common/descriptor.h"
 #include "common/errors.h"
 #include "common/files.h"
 #include "process/tool.h"
 #include "run/fingerprint.h"
 
 #include <fmt/format.h>
-
-#include <cstdlib>
 
 namespace gpulab::host {
 
@@ -41,22 +38,12 @@ void drop_unused_entries() {
 
 } // namespace
 
-ScratchFolder::ScratchFolder() {
-    std::error_code error;
-    fs::create_directories(cache_folder(), error);
-    std::string name = cache_folder() / "scratch-XXXXXX";
-    if (error || mkdtemp(name.data()) == nullptr) {
-        const std::string cause = error ? error.message() : errno_text();
-        throw MachineError(
-            fmt::format("cannot build in {}: {}; set XDG_CACHE_HOME to another place",
-                        cache_folder().string(), cause));
+TemporaryFolder scratch_folder() {
+    try {
+        return TemporaryFolder(cache_folder());
+    } catch (const std::system_error& error) {
+        throw MachineError(fmt::format("{}; set XDG_CACHE_HOME to another place", error.what()));
     }
-    path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
 }
 
 std::optional<fs::path> find_in_cache(const std::string& key) {
@@ -69,7 +56,7 @@ std::optional<fs::path> find_in_cache(const std::string& key) {
     return entry;
 }
 
-fs::path keep_in_cache(const std::string& key, const ScratchFolder& folder) {
+fs::path keep_in_cache(const std::string& key, const TemporaryFolder& folder) {
     drop_unused_entries();
     write_atomically(folder.path() / "key", key);
     fs::path entry = cache_folder() / checksum(key);

@@ -1,6 +1,7 @@
 #include "check/compiler.h"
 
 #include "check/cache.h"
+#include "check/compiler_messages.h"
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
@@ -21,6 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::minutes compile_limit{5};
 constexpr const char* module_file = "solution.so";
+constexpr std::string_view missing_solve = "`solve(Problem const&)'"; // as the linker names it
 constexpr const char* messages_file = "messages.txt";
 
 struct Compiler {
@@ -45,10 +47,11 @@ Compiler compiler_for(const Capabilities& device) {
     if (device.kind == "emulator") {
         return {libraries / "gpulab-emulator-cc", {"-Wl," + wrap_solve, archive}};
     }
-    return {find_nvcc(),
-            {fmt::format("-arch=sm_{}", std::lround(device.compute_capability * 10)), "-std=c++20",
-             "-O2", "-lineinfo", "--expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets",
-             "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden",
+    const std::string nvcc = find_nvcc();
+    return {nvcc,
+            {"-arch=" + nvcc_architecture(nvcc, device.compute_capability), "-std=c++20", "-O2",
+             "-lineinfo", "--expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets", "-shared",
+             "-Xcompiler=-fPIC,-fvisibility=hidden",
              "-Xlinker=-u,gpulab_module_solve,-z,defs," + wrap_solve, "-I", tree_root() / "include",
              archive}};
 }
@@ -96,18 +99,15 @@ ToolRun run_compiler(const Compiler& compiler, const Sources& sources, const fs:
     for (const auto& [name, text] : sources.files) {
         write_atomically(folder / name, text);
     }
-    std::vector<std::string> arguments{folder / main_source, "-o", folder / module_file};
-    arguments.insert(arguments.end(), compiler.flags.begin(), compiler.flags.end());
-    return run_tool(compiler.program, arguments, compile_limit);
-}
-
-bool mentions(const std::string& messages, std::string_view text) {
-    return messages.find(text) != std::string::npos;
+    std::vector<std::string> command{compiler.program, folder / main_source, "-o",
+                                     folder / module_file};
+    command.insert(command.end(), compiler.flags.begin(), compiler.flags.end());
+    return run_tool(std::move(command), compile_limit);
 }
 
 // A student must not lose marks to a broken compiler or a full disk.
 void require_working(const Compiler& compiler, const Sources& sources) {
-    const ScratchFolder folder;
+    const TemporaryFolder folder = scratch_folder();
     const ToolRun probe = run_compiler(compiler, with_empty_solve(sources), folder.path());
     if (!probe.succeeded()) {
         throw MachineError(fmt::format("{} cannot build even an empty solve:\n{}", compiler.program,
@@ -115,22 +115,23 @@ void require_working(const Compiler& compiler, const Sources& sources) {
     }
 }
 
-std::string explain_failure(const ToolRun& run, const Compiler& compiler, const Sources& sources) {
-    if (run.ending.kind == Ending::Kind::signalled) {
-        throw MachineError(fmt::format("{} died of signal {}", compiler.program, run.ending.code));
+// A build error needs an error about the code. Any other failure is the machine's.
+Build failed_build(const ToolRun& run, const Compiler& compiler, const Sources& sources) {
+    std::optional<std::string> error = first_source_error(run.output);
+    if (run.ending.kind == Ending::Kind::timed_out) {
+        error = fmt::format("error: it did not compile within {} minutes", compile_limit.count());
+    } else if (!error || run.ending.kind == Ending::Kind::signalled) {
+        throw MachineError(fmt::format("{} failed, with no error in the file:\n{}",
+                                       compiler.program, trim(run.output)));
+    } else if (error->ends_with(missing_solve)) {
+        error = sources.origins.front() + ": error: it does not define void solve(const Problem&)";
+        return {std::nullopt, *error + '\n', *error};
     }
-    if (mentions(run.output, "undefined reference to `solve(Problem const&)'")) {
-        return sources.origins.front() + ": error: it does not define void solve(const Problem&)\n";
-    }
-    const std::string error = first_error(run.output);
     if (std::ranges::none_of(sources.origins,
-                             [&](auto& path) { return error.starts_with(path); })) {
+                             [&](auto& path) { return error->starts_with(path); })) {
         require_working(compiler, sources);
     }
-    if (run.ending.kind == Ending::Kind::timed_out) {
-        return fmt::format("error: it did not compile within {} minutes\n", compile_limit.count());
-    }
-    return run.output;
+    return {std::nullopt, run.output.empty() ? *error + '\n' : run.output, *error};
 }
 
 } // namespace
@@ -140,10 +141,10 @@ Build compile(const Sources& sources, const Capabilities& device) {
     const std::string key = cache_key(sources, compiler);
     std::optional<fs::path> entry = find_in_cache(key);
     if (!entry) {
-        const ScratchFolder folder;
+        const TemporaryFolder folder = scratch_folder();
         const ToolRun run = run_compiler(compiler, sources, folder.path());
         if (!run.succeeded()) {
-            return {std::nullopt, explain_failure(run, compiler, sources)};
+            return failed_build(run, compiler, sources);
         }
         write_atomically(folder.path() / messages_file, run.output);
         entry = keep_in_cache(key, folder);
@@ -151,14 +152,25 @@ Build compile(const Sources& sources, const Capabilities& device) {
     return {*entry / module_file, read_file(*entry / messages_file)};
 }
 
-std::string first_error(const std::string& messages) {
-    std::istringstream lines(messages);
-    for (std::string line; std::getline(lines, line);) {
-        if (mentions(line, "error:") || mentions(line, "undefined reference")) {
-            return line;
-        }
+std::string nvcc_architecture(const std::string& nvcc, double compute_capability) {
+    const long wanted = std::lround(compute_capability * 10);
+    const ToolRun run = run_tool({nvcc, "--list-gpu-arch"}, compile_limit);
+    if (!run.succeeded()) {
+        throw MachineError(fmt::format("{} does not work:\n{}", nvcc, trim(run.output)));
     }
-    return messages.substr(0, messages.find('\n'));
+    long best = 0;
+    std::istringstream names(run.output);
+    for (std::string name; names >> name;) {
+        const long known = name.starts_with("compute_") ? std::atol(&name[name.find('_') + 1]) : 0;
+        best = known <= wanted ? std::max(best, known) : best;
+    }
+    if (best == 0) {
+        throw MachineError(
+            fmt::format("{} no longer builds for compute capability {:.1f}; set CUDACXX to the "
+                        "nvcc of an older CUDA Toolkit, or use --device emulator",
+                        nvcc, compute_capability));
+    }
+    return fmt::format("{}_{}", best == wanted ? "sm" : "compute", best);
 }
 
 } // namespace gpulab::host

@@ -9,13 +9,15 @@ namespace gpulab::host {
 struct Build {
     std::optional<std::filesystem::path> module; // absent if the file has errors
     std::string messages;                        // the compiler's errors or warnings
+    std::string first_error{};
 };
 
-// Uses nvcc for a GPU of this very architecture, or else the emulator's compiler, and the cache.
+// Uses nvcc for a GPU, or else the emulator's compiler, and the cache.
 // Throws MachineError if it is the compiler that is at fault, and Interrupted.
 Build compile(const Sources& sources, const Capabilities& device);
 
-// The line that says what is wrong.
-std::string first_error(const std::string& messages);
+// "sm_90" if this nvcc knows the GPU. For a newer GPU, the newest PTX that it can write, such as
+// "compute_90", which the driver then compiles. Throws MachineError for a GPU that is too old.
+std::string nvcc_architecture(const std::string& nvcc, double compute_capability);
 
 } // namespace gpulab::host

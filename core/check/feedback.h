@@ -5,8 +5,8 @@
 
 namespace gpulab::host {
 
-// `rivals` are the lab's variants on the case on which the file was timed.
-std::string feedback_text(const Exam& exam, const Judgement& judgement, const Device& device,
-                          std::span<const CaseResult> rivals);
+// `built_in` are the lab's variants on the case on which the file was timed.
+std::string feedback_text(const Suite& suite, const Judgement& judgement, const Device& device,
+                          std::span<const CaseResult> built_in);
 
 } // namespace gpulab::host

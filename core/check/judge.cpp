@@ -2,7 +2,7 @@
 
 #include "check/cache.h"
 #include "check/compiler.h"
-#include "check/diagnosis.h"
+#include "check/rules.h"
 #include "common/errors.h"
 #include "process/interrupt.h"
 #include "results/verdict.h"
@@ -21,93 +21,111 @@ namespace fs = std::filesystem;
 // Order 0 runs the threads by index, and the others are seeded.
 constexpr std::uint64_t orders = 3;
 
-// One build of the file, on one device.
-class Contestant {
+// Turns a timeout into steps, which the emulator counts the same on every machine.
+constexpr std::uint64_t steps_per_millisecond = 100'000;
+
+// Runs one build of a file on one device.
+class SolutionRunner {
 public:
-    Contestant(const Exam& exam, fs::path file, const Device& device, fs::path module)
-        : exam_(exam), file_(std::move(file)), device_(device), module_(std::move(module)),
-          worker_(device, exam.work.catalog) {}
+    SolutionRunner(const Suite& suite, fs::path file, DeviceWorker& worker, fs::path module)
+        : suite_(suite), file_(std::move(file)), worker_(worker), module_(std::move(module)) {}
 
     CaseResult run(const Case& one, bool timing) {
-        const bool is_emulated = device_.identity.kind == "emulator";
-        CaseResult result = is_emulated ? run_in_every_order(one) : run_once(one, timing, {});
-        if (is_failure(result.status)) {
-            result.rerun = recheck_command(exam_, file_, one, device_);
-            worker_.discard(); // so that the next case fares as it would alone
-        }
-        return result;
-    }
-
-    bool may_have_launched() const { return has_launched_; }
-
-private:
-    CaseResult run_once(const Case& one, bool timing, std::optional<std::uint64_t> order) {
-        auto [result, counts] =
-            worker_.run(one, {timing, artifacts_.path(), {}, {}, module_, order});
-        diagnose(result);
-        if (is_beyond_the_student(result)) {
-            throw MachineError(fmt::format("{} could not run: {}", one.id, result.reason));
-        }
-        // With no counts, as on a GPU, the solution gets the benefit of the doubt.
-        has_launched_ |= !counts || counts->launches > 0;
-        if (counts && result.status == Status::passed) {
-            if (auto broken = broken_rule(exam_.rules, *counts)) {
-                result.status = Status::failed;
-                result.reason = std::move(*broken);
+        CaseOutcome outcome =
+            worker_.device().is_emulator() ? run_in_every_order(one) : run_once(one, timing, 0);
+        work_.add(outcome);
+        CaseResult& result = outcome.result;
+        if (outcome.counts && result.status == Status::passed) {
+            if (auto broken = broken_rule(suite_.rules, *outcome.counts)) {
+                add_error(result, Status::failed, std::move(*broken));
             }
+        }
+        if (is_failure(result.status)) {
+            result.rerun = recheck_command(suite_, file_, one, worker_.device());
+            worker_.discard(); // so that the next case fares as it would alone
         }
         return std::move(result);
     }
 
-    CaseResult run_in_every_order(const Case& one) {
-        CaseResult first = run_once(one, false, 0);
-        if (first.status != Status::passed && !is_wrong_item(first)) {
+    const DeviceWork& work() const { return work_; }
+
+private:
+    CaseOutcome run_once(const Case& one, bool timing, std::uint64_t order) {
+        CaseOutcome outcome =
+            worker_.run(one, {.timing = timing,
+                              .out = artifacts_.path(),
+                              .solution = module_,
+                              .order = order,
+                              .step_limit = steps_per_millisecond * one.timeout.count()});
+        const Status status = outcome.result.status;
+        const bool lab_failed = outcome.ended_in_lab && !outcome.has_device_fault &&
+                                (status == Status::error || status == Status::timeout);
+        if (lab_failed || status == Status::skipped) {
+            throw MachineError(fmt::format("{} could not run: {}", one.id, outcome.result.reason));
+        }
+        return outcome;
+    }
+
+    CaseOutcome run_in_every_order(const Case& one) {
+        const auto is_wrong_answer = [](const CaseOutcome& outcome) {
+            return outcome.result.status == Status::failed && !outcome.has_device_fault;
+        };
+        CaseOutcome first = run_once(one, false, 0);
+        if (first.result.status != Status::passed && !is_wrong_answer(first)) {
             return first;
         }
         for (std::uint64_t order = 1; order < orders; ++order) {
-            CaseResult other = run_once(one, false, order);
-            if (other.status == first.status && other.reason == first.reason) {
+            CaseOutcome other = run_once(one, false, order);
+            if (other.result.status == first.result.status &&
+                other.result.reason == first.result.reason) {
                 continue;
             }
-            CaseResult& worse = other.status == Status::passed ? first : other;
-            if (is_wrong_item(worse)) {
-                worse.reason += "; the answer changes with the order in which threads run, so "
-                                "look for a missing __syncthreads(), grid.sync() or atomic";
+            CaseOutcome& worse = other.result.status == Status::passed ? first : other;
+            if (is_wrong_answer(worse)) {
+                add_error(worse.result, Status::failed,
+                          {"order_dependent",
+                           "the answer changes with the order in which threads run",
+                           "Look for a missing __syncthreads(), grid.sync() or atomic."});
             }
             return worse;
         }
         return first;
     }
 
-    const Exam& exam_;
+    const Suite& suite_;
     fs::path file_;
-    const Device& device_;
+    DeviceWorker& worker_;
     fs::path module_;
-    ScratchFolder artifacts_;
-    DeviceWorker worker_;
-    bool has_launched_ = false;
+    TemporaryFolder artifacts_ = scratch_folder();
+    DeviceWork work_;
 };
 
 // A GPU counts no launches or shuffles and hides most races, so the emulator follows it. A case
-// that may be too large for that is held to the rules on the smallest edge case.
+// that may be too large for that is tested against the rules on the smallest edge case.
 // Returns false once the emulator is too slow to follow, which is no fault of the solution.
-bool confirm(CaseResult& result, const Exam& exam, Contestant& emulated) {
-    auto edge = std::ranges::find(exam.edge_cases, result.id, &Case::id);
-    if (edge == exam.edge_cases.end()) {
-        if (exam.rules.empty()) {
+bool repeat_on_emulator(CaseResult& result, const Suite& suite, SolutionRunner& emulated) {
+    auto edge = std::ranges::find(suite.edge_cases, result.id, &Case::id);
+    if (edge == suite.edge_cases.end()) {
+        if (suite.rules.empty()) {
             return true;
         }
-        edge = exam.edge_cases.begin();
+        edge = suite.edge_cases.begin();
     }
     CaseResult second = emulated.run(*edge, false);
-    const bool rules_hold = exam.rules.empty() || edge != exam.edge_cases.begin();
-    if (second.status == Status::timeout && rules_hold) {
+    const bool rules_are_tested = suite.rules.empty() || edge != suite.edge_cases.begin();
+    if (second.status == Status::timeout && rules_are_tested) {
         result.warnings.emplace_back("from here on, the emulator was too slow to look for races");
         return false;
     }
     if (is_failure(second.status)) {
         result.status = second.status;
         result.reason = "right on the GPU this time, but on the emulator: " + second.reason;
+        result.findings = std::move(second.findings);
+        result.findings.insert(
+            result.findings.begin(),
+            Finding{
+                "emulator_only",
+                "the answer was right on the GPU this time, but the case fails on the emulator"});
         result.rerun = std::move(second.rerun);
         result.warnings = std::move(second.warnings);
         result.time.reset();
@@ -115,13 +133,13 @@ bool confirm(CaseResult& result, const Exam& exam, Contestant& emulated) {
     return true;
 }
 
-void run_cases(const Exam& exam, Contestant& contestant, Contestant* emulated,
+void run_suite(const Suite& suite, SolutionRunner& runner, SolutionRunner* emulated,
                Judgement& judgement) {
-    for (const Case& one : exam.cases()) {
-        const bool timing = exam.options.timing && judgement.passed() + 1 == exam.cases().size();
-        CaseResult& result = judgement.cases.emplace_back(contestant.run(one, timing));
+    for (const Case& one : suite.cases()) {
+        const bool timing = suite.options.timing && judgement.passed() + 1 == suite.cases().size();
+        CaseResult& result = judgement.cases.emplace_back(runner.run(one, timing));
         if (emulated != nullptr && result.status == Status::passed &&
-            !confirm(result, exam, *emulated)) {
+            !repeat_on_emulator(result, suite, *emulated)) {
             emulated = nullptr;
         }
         // The cases after it are larger, and each would cost the whole timeout again.
@@ -131,14 +149,14 @@ void run_cases(const Exam& exam, Contestant& contestant, Contestant* emulated,
     }
 }
 
-// One tiny case may rightly be answered with no kernel, but not all the edge cases.
-void require_a_kernel(const Exam& exam, const Contestant& counted, Judgement& judgement) {
-    if (!counted.may_have_launched() && exam.options.overrides.settings.empty() &&
-        judgement.passed() == exam.cases().size()) {
-        for (CaseResult& result : judgement.cases) {
-            result.status = Status::failed;
-            result.reason = "solve launched no kernel in any case; the work belongs on the device";
-            result.time.reset();
+void require_device_work(const Suite& suite, const DeviceWork& work, Judgement& judgement) {
+    const bool passed_edge_cases =
+        suite.options.overrides.settings.empty() && judgement.passed() == suite.cases().size();
+    auto finding = passed_edge_cases ? work.missing_kernel() : std::nullopt;
+    finding = finding ? finding : work.host_output();
+    for (CaseResult& result : judgement.cases) {
+        if (finding && result.status == Status::passed) {
+            add_error(result, Status::failed, *finding);
         }
     }
 }
@@ -153,82 +171,78 @@ void grade_by_cases(Judgement& judgement) {
     judgement.grade = failure->status == Status::failed    ? Grade::wrong_answer
                       : failure->status == Status::timeout ? Grade::timeout
                                                            : Grade::crash;
-    judgement.reason = parameters_text(*failure) + ": " + failure->reason;
+    judgement.reason = case_title(*failure) + ": " + failure->reason;
 }
 
-void grade_as_unbuilt(Judgement& judgement, const std::string& messages) {
+void grade_as_unbuilt(Judgement& judgement, const Build& build) {
     judgement.grade = Grade::build_error;
-    judgement.compiler_messages = messages;
-    judgement.reason = first_error(messages);
+    judgement.compiler_messages = build.messages;
+    judgement.reason = build.first_error;
 }
 
-void examine(const Exam& exam, const Device& device, Judgement& judgement) {
-    const Sources sources = gather_sources(judgement.file, exam.problem_header);
+void build_and_run(const Suite& suite, DeviceWorker& worker, Judgement& judgement) {
+    const Sources sources = gather_sources(judgement.file, suite.problem_header);
     if (sources.edits_problem) {
         judgement.remarks.emplace_back("Your problem.h differs from the lab's, which was used.");
     }
-    auto for_emulator = std::async(exam.is_on_gpu() ? std::launch::async : std::launch::deferred,
-                                   [&] { return compile(sources, exam.emulator.capabilities); });
-    const Build build = compile(sources, device.capabilities);
+    auto for_emulator = std::async(suite.is_on_gpu() ? std::launch::async : std::launch::deferred,
+                                   [&] { return compile(sources, suite.emulator.capabilities); });
+    const Build build = compile(sources, worker.device().capabilities);
     if (!build.module) {
-        return grade_as_unbuilt(judgement, build.messages);
+        return grade_as_unbuilt(judgement, build);
     }
     judgement.compiler_messages = build.messages;
 
-    std::optional<Contestant> emulated;
-    if (exam.is_on_gpu()) {
+    DeviceWorker emulator(suite.emulator, suite.work.catalog);
+    std::optional<SolutionRunner> emulated;
+    if (suite.is_on_gpu()) {
         const Build second = for_emulator.get();
         if (second.module) {
-            emulated.emplace(exam, judgement.file, exam.emulator, *second.module);
-        } else if (exam.rules.empty()) {
+            emulated.emplace(suite, judgement.file, emulator, *second.module);
+        } else if (suite.rules.empty()) {
             judgement.remarks.push_back(
                 "Only the GPU judged this file, which does not build for the emulator: " +
-                first_error(second.messages));
+                second.first_error);
         } else {
             judgement.remarks.emplace_back(
                 "nvcc builds this file, but the exercise has a rule that "
                 "the emulator enforces, so it must build there too.");
-            return grade_as_unbuilt(judgement, second.messages);
+            return grade_as_unbuilt(judgement, second);
         }
     }
-    Contestant contestant(exam, judgement.file, device, *build.module);
-    run_cases(exam, contestant, emulated ? &*emulated : nullptr, judgement);
-    require_a_kernel(exam, emulated ? *emulated : contestant, judgement);
+    SolutionRunner runner(suite, judgement.file, worker, *build.module);
+    run_suite(suite, runner, emulated ? &*emulated : nullptr, judgement);
+    require_device_work(suite, (emulated ? *emulated : runner).work(), judgement);
     grade_by_cases(judgement);
 }
 
 } // namespace
 
-std::string_view to_text(Grade grade) {
-    constexpr std::array names{"passed", "wrong_answer", "build_error",
-                               "crash",  "timeout",      "machine_fault"};
-    return names.at(static_cast<std::size_t>(grade));
-}
-
 std::size_t Judgement::passed() const {
     return summarize(cases)[Status::passed];
 }
 
-Judgement judge_file(const Exam& exam, const fs::path& file, const Device& device) {
+Judgement judge_file(const Suite& suite, const fs::path& file, DeviceWorker& worker) {
     Judgement judgement{file};
     try {
-        examine(exam, device, judgement);
+        build_and_run(suite, worker, judgement);
     } catch (const Interrupted&) {
         throw;
     } catch (const std::exception& error) {
         judgement.grade = Grade::machine_fault;
         judgement.reason = error.what();
     }
+    worker.discard();
     return judgement;
 }
 
-void require_sound_expectations(const Exam& exam) {
-    DeviceWorker worker(exam.choice.devices.front(), exam.work.catalog);
-    for (const Case& one : exam.cases()) {
+void check_hidden_cases(const Suite& suite) {
+    DeviceWorker worker(suite.choice.devices.front(), suite.work.catalog);
+    for (const Case& one : suite.cases()) {
         if (one.expect.empty()) {
             continue;
         }
-        const ScratchFolder artifacts;
+        const TemporaryFolder artifacts = scratch_folder();
         const CaseResult own = worker.run(one, {false, artifacts.path()}).result;
         if (own.status == Status::failed) {
             throw UsageError(
@@ -237,20 +251,19 @@ void require_sound_expectations(const Exam& exam) {
     }
 }
 
-std::vector<CaseResult> time_rivals(const Exam& exam, const Device& device) {
-    const ScratchFolder artifacts;
-    DeviceWorker worker(device, exam.work.catalog);
+std::vector<CaseResult> time_built_in_variants(const Suite& suite, DeviceWorker& worker) {
+    const TemporaryFolder artifacts = scratch_folder();
     std::vector<CaseResult> results;
-    for (const Case& rival : rivals_of(exam, exam.cases().back())) {
-        results.push_back(worker.run(rival, {true, artifacts.path()}).result);
+    for (const Case& one : built_in_cases(suite, suite.cases().back())) {
+        results.push_back(worker.run(one, {true, artifacts.path()}).result);
     }
+    worker.discard();
     return results;
 }
 
-std::string parameters_text(const CaseResult& result) {
-    const std::size_t open = result.id.find('[');
-    return open == std::string::npos ? "the defaults"
-                                     : result.id.substr(open + 1, result.id.size() - open - 2);
+std::string case_title(const CaseResult& result) {
+    const std::string parameters = parameters_text(result);
+    return parameters.empty() ? "the defaults" : parameters;
 }
 
 } // namespace gpulab::host

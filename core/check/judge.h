@@ -1,14 +1,10 @@
-// Builds one file and puts it through an exam.
+// Builds one file and runs it on the cases of a suite.
 #pragma once
 
-#include "check/exam.h"
+#include "check/suite.h"
+#include "model/mark.h"
 
 namespace gpulab::host {
-
-enum class Grade { passed, wrong_answer, build_error, crash, timeout, machine_fault };
-
-// As results.csv has it.
-std::string_view to_text(Grade grade);
 
 struct Judgement {
     std::filesystem::path file;
@@ -21,16 +17,16 @@ struct Judgement {
     std::size_t passed() const;
 };
 
-// Each call has workers of its own, so no file can affect another. Throws only Interrupted.
-Judgement judge_file(const Exam& exam, const std::filesystem::path& file, const Device& device);
+// Replaces the worker's process, so that no file can affect another. Throws only Interrupted.
+Judgement judge_file(const Suite& suite, const std::filesystem::path& file, DeviceWorker& worker);
 
 // Throws UsageError if a hidden case expects what the lab's own variant does not answer.
-void require_sound_expectations(const Exam& exam);
+void check_hidden_cases(const Suite& suite);
 
 // Runs the lab's own variants on the case on which a solution was timed.
-std::vector<CaseResult> time_rivals(const Exam& exam, const Device& device);
+std::vector<CaseResult> time_built_in_variants(const Suite& suite, DeviceWorker& worker);
 
-// "n=1000,block=48".
-std::string parameters_text(const CaseResult& result);
+// "n=1000,block=48", or "the defaults".
+std::string case_title(const CaseResult& result);
 
 } // namespace gpulab::host

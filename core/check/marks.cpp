@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/names.h"
+#include "model/json.h"
 #include "report/reports.h"
 #include "report/text_table.h"
 
@@ -16,19 +17,6 @@ namespace gpulab::host {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has_grade(const Mark& mark, Grade grade) {
-    return mark.verdict == to_text(grade);
-}
-
-template <class T>
-T stored(const CaseResult& record, std::string_view name) {
-    const T* value = std::get_if<T>(find_named(record.values, name));
-    if (value == nullptr) {
-        throw UsageError("the journal in --out was not written by 'gpulab check'");
-    }
-    return *value;
-}
 
 // Students' files often differ in their folders only, so the whole path goes into the name.
 std::string feedback_name(std::string file, std::set<std::string>& taken) {
@@ -46,36 +34,7 @@ std::string feedback_name(std::string file, std::set<std::string>& taken) {
 
 } // namespace
 
-CaseResult to_record(const Mark& mark, const Exam& exam) {
-    CaseResult record;
-    record.id = mark.file;
-    record.lab = exam.cases().front().lab;
-    record.variant = exam.cases().front().variant;
-    record.device = mark.device;
-    record.status = has_grade(mark, Grade::passed) ? Status::passed : Status::failed;
-    record.reason = mark.reason;
-    record.values = {{"verdict", mark.verdict},
-                     {"passed", mark.passed},
-                     {"path", mark.path_sum},
-                     {"contents", mark.contents_sum}};
-    record.time = mark.time;
-    record.output = mark.feedback;
-    return record;
-}
-
-Mark from_record(const CaseResult& record) {
-    return {record.id,
-            stored<std::string>(record, "path"),
-            stored<std::string>(record, "contents"),
-            stored<std::string>(record, "verdict"),
-            stored<std::uint64_t>(record, "passed"),
-            record.reason,
-            record.output,
-            record.device,
-            record.time};
-}
-
-void write_marks(const fs::path& folder, const Exam& exam, std::span<const Mark> marks) {
+void write_marks(const fs::path& folder, const Suite& suite, std::span<const Mark> marks) {
     create_folder(folder / "feedback");
     std::string csv = "file,verdict,passed,total,reason,feedback,exercise,seed,device,median_ms\n";
     std::set<std::string> taken;
@@ -84,26 +43,42 @@ void write_marks(const fs::path& folder, const Exam& exam, std::span<const Mark>
         write_atomically(folder / feedback, mark.feedback);
         // An empty cell, so that a fault of the machine is never added up as a mark of zero.
         const Scalar none = std::string();
-        csv += csv_line({mark.file, mark.verdict,
-                         has_grade(mark, Grade::machine_fault) ? none : Scalar(mark.passed),
-                         std::uint64_t{exam.cases().size()}, one_line(mark.reason), feedback,
-                         exam.name, exam.work.session.seed, mark.device.label,
-                         mark.time ? Scalar(mark.time->median_ms) : none});
+        csv +=
+            csv_line({mark.file, std::string(to_text(mark.verdict)),
+                      mark.verdict == Grade::machine_fault ? none : Scalar(mark.passed), mark.total,
+                      one_line(mark.reason), feedback, suite.name, suite.work.session.seed,
+                      mark.device.label, mark.time ? Scalar(mark.time->median_ms) : none});
     }
     write_atomically(folder / "results.csv", csv);
 }
 
-std::string marks_view(const Exam& exam, std::span<const Mark> marks) {
+std::string marks_to_json(const Suite& suite, std::span<const Mark> marks) {
+    Json files = Json::array();
+    for (const Mark& value : marks) {
+        Json& json = files.emplace_back();
+        REQUIRED_KEYS(file, verdict, passed, total, reason, cases);
+        if (value.verdict == Grade::machine_fault) {
+            json["passed"] = nullptr;
+        }
+    }
+    return to_indented({{"format", results_format},
+                        {"exercise", suite.name},
+                        {"seed", suite.work.session.seed},
+                        {"files", files}}) +
+           '\n';
+}
+
+std::string marks_view(const Suite& suite, std::span<const Mark> marks) {
     std::vector<Row> rows;
-    std::map<std::string, std::size_t> counts;
+    std::map<std::string_view, std::size_t> counts;
     for (const Mark& mark : marks) {
-        ++counts[mark.verdict];
-        const Style style = has_grade(mark, Grade::passed)          ? Style::green
-                            : has_grade(mark, Grade::machine_fault) ? Style::yellow
-                                                                    : Style::red;
+        ++counts[to_text(mark.verdict)];
+        const Style style = mark.verdict == Grade::passed          ? Style::green
+                            : mark.verdict == Grade::machine_fault ? Style::yellow
+                                                                   : Style::red;
         rows.push_back({{one_line(mark.file)},
-                        {mark.verdict, style},
-                        {fmt::format("{} of {}", mark.passed, exam.cases().size())},
+                        {std::string(to_text(mark.verdict)), style},
+                        {fmt::format("{} of {}", mark.passed, mark.total)},
                         {shorten(one_line(mark.reason), 100)}});
     }
     std::string summary;
@@ -113,15 +88,15 @@ std::string marks_view(const Exam& exam, std::span<const Mark> marks) {
     return fmt::format(
         "{}\n{} with seed {}{}\n",
         text_table({{"file"}, {"verdict"}, {"passed", true}, {"reason"}}, std::move(rows), ""),
-        exam.name, exam.work.session.seed, summary);
+        suite.name, suite.work.session.seed, summary);
 }
 
 ExitCode exit_code_of(std::span<const Mark> marks) {
     ExitCode code = ExitCode::passed;
     for (const Mark& mark : marks) {
-        if (has_grade(mark, Grade::machine_fault)) {
+        if (mark.verdict == Grade::machine_fault) {
             code = ExitCode::no_verdict;
-        } else if (!has_grade(mark, Grade::passed)) {
+        } else if (mark.verdict != Grade::passed) {
             return ExitCode::failed;
         }
     }

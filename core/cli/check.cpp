@@ -1,4 +1,6 @@
+#include "check/judge.h"
 #include "check/marking.h"
+#include "check/marks.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "common/files.h"
@@ -47,11 +49,6 @@ RunOptions read_check_options(const CommandLine& line) {
     }
     // Files that share a GPU would spoil each other's times.
     options.timing = options.timing && options.jobs == 1;
-    const fs::path journal = journal_path(options.out);
-    if (options.resume && !options.overrides.seed && fs::exists(journal) &&
-        !fs::is_empty(journal)) {
-        options.overrides.seed = read_journal(options.out).header.seed;
-    }
     return options;
 }
 
@@ -61,26 +58,30 @@ ExitCode check(const CommandLine& line) {
                          "'gpulab starter LAB' writes the files to start from");
     }
     const std::vector<fs::path> files = read_files(line);
-    Exam exam = prepare_exam(line.operands.front(), read_check_options(line));
-    if (!exam.choice.remark.empty()) {
-        fmt::print(stderr, "{}\n\n", exam.choice.remark);
+    Suite suite = prepare_suite(line.operands.front(), read_check_options(line));
+    if (!suite.choice.remark.empty()) {
+        fmt::print(stderr, "{}\n\n", suite.choice.remark);
     }
-    require_sound_expectations(exam);
-    fs::path& out = exam.options.out;
+    check_hidden_cases(suite);
+    fs::path& out = suite.options.out;
     if (out.empty() && files.size() > 1) {
         out = new_results_folder();
     }
 
     catch_interrupts();
-    Marker marker(exam);
-    marker.mark(files);
-    const std::vector<Mark> marks = marker.marks();
-    const bool is_single = files.size() == 1 && marks.size() == 1;
+    const std::vector<Mark> marks = mark_files(suite, files);
+    // The files come first, so that trouble with stdout cannot lose them.
+    if (!out.empty()) {
+        write_marks(out, suite, marks);
+    }
+    if (const auto file = line.value("json")) {
+        write_atomically(*file, marks_to_json(suite, marks));
+    }
     if (!marks.empty()) {
-        fmt::print("{}", is_single ? marks.front().feedback : marks_view(exam, marks));
+        const bool is_single = files.size() == 1 && marks.size() == 1;
+        std::fputs((is_single ? marks.front().feedback : marks_view(suite, marks)).c_str(), stdout);
     }
     if (!out.empty()) {
-        write_marks(out, exam, marks);
         fmt::print("Wrote {}, with the feedback beside it.\n", (out / "results.csv").string());
     }
     const ExitCode code = exit_code_of(marks);
@@ -105,6 +106,7 @@ Command check_command() {
              {"timeout", "DURATION", "for one run of solve (default 60s)"},
              {"no-timing", "", "check the answers only"},
              {"out", "DIR", "where marks and feedback go (default, for several files: results/)"},
+             {"json", "FILE", "also write each file's cases and findings as JSON"},
              {"jobs", "N", "judge this many files side by side, untimed"},
              {"resume", "", "judge only the files that --out lacks, or that have changed"},
              plugin_path_option()},

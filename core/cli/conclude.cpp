@@ -46,8 +46,10 @@ ExitCode conclude(const Results& results, const std::filesystem::path& out, Verd
         }
     }
 
-    fmt::print("{}{}", terminal_view(results),
-               comparison ? comparison_view(*comparison) + '\n' : "");
+    // Unlike fmt::print, this does not throw when stdout is full, which would lose the verdict.
+    std::fputs(
+        (terminal_view(results) + (comparison ? comparison_view(*comparison) + '\n' : "")).c_str(),
+        stdout);
     std::string summary = to_text(summarize(results.cases));
     if (comparison && count_regressions(*comparison) > 0) {
         summary += fmt::format("; {} regressed", count_regressions(*comparison));

@@ -1,7 +1,8 @@
-#include "catalog/json.h"
+#include "catalog/catalog.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "common/names.h"
+#include "model/json.h"
 #include "report/text_table.h"
 
 #include <fmt/format.h>
@@ -45,7 +46,7 @@ std::string remarks_on(const VariantDescription& variant) {
     std::vector<std::string> needs;
     needs.reserve(variant.needs.size());
     for (const Need& need : variant.needs) {
-        needs.push_back(need.capability + "=" + to_text(need.value));
+        needs.push_back(to_text(need));
     }
     return fmt::format("{}{}{}{}", variant.summary, variant.role == Role::ours ? "" : " (peer)",
                        needs.empty() ? "" : "; needs ", join_words(needs, "and"));

@@ -1,6 +1,8 @@
 #include "cli/commands.h"
+#include "common/descriptor.h"
 #include "common/names.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <csignal>
@@ -52,6 +54,24 @@ ExitCode dispatch(const std::vector<std::string>& words) {
                                  suggestion(name, names_of(commands))));
 }
 
+// Otherwise the next file or pipe to be opened would take the place of a closed one.
+void open_standard_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", O_RDWR);
+        }
+    }
+}
+
+// Output that was lost leaves no verdict, unless something has failed already.
+ExitCode flush_output(ExitCode code) {
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) {
+        return code;
+    }
+    std::fprintf(stderr, "gpulab: cannot write the output: %s\n", errno_text().c_str());
+    return code == ExitCode::passed ? ExitCode::no_verdict : code;
+}
+
 } // namespace
 
 } // namespace gpulab::host
@@ -62,8 +82,9 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);
     // If our parent ignores this, so do we, and could not learn how a worker ended.
     std::signal(SIGCHLD, SIG_DFL);
+    open_standard_streams();
     try {
-        return static_cast<int>(dispatch({argv + 1, argv + argc}));
+        return static_cast<int>(flush_output(dispatch({argv + 1, argv + argc})));
     } catch (const UsageError& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return static_cast<int>(ExitCode::usage);

@@ -8,8 +8,8 @@
 #include "report/text_table.h"
 #include "results/results_file.h"
 #include "run/assemble.h"
+#include "run/case_jobs.h"
 #include "run/sanitizer.h"
-#include "run/supervisor.h"
 
 #include <fmt/format.h>
 
@@ -27,29 +27,30 @@ std::vector<std::string> arguments_to_record(const CommandLine& line) {
     return words;
 }
 
-Cell forecast(const std::optional<CaseResult>& refused) {
-    if (!refused) {
+Cell action_cell(const std::optional<CaseResult>& unrunnable) {
+    if (!unrunnable) {
         return {"run", Style::green};
     }
-    return is_failure(refused->status) ? Cell{"error", Style::red} : Cell{"skip", Style::yellow};
+    return is_failure(unrunnable->status) ? Cell{"error", Style::red} : Cell{"skip", Style::yellow};
 }
 
-ExitCode list_cases(const Workload& work, std::span<const Assignment> assignments) {
+ExitCode list_cases(const Workload& work, std::span<const Queue> queues) {
     std::vector<Row> rows;
-    std::size_t refused = 0;
-    for (const auto& [device, positions] : assignments) {
+    std::size_t unrunnable = 0;
+    for (const auto& [devices, positions] : queues) {
+        const Device& device = devices.front();
         for (const std::size_t position : positions) {
             const Case& one = work.session.cases[position];
-            const auto result = refusal(one, device, work);
-            refused += result ? 1 : 0;
-            rows.push_back({forecast(result),
-                            {assignments.size() > 1 ? device.identity.label : ""},
+            const auto result = result_if_unrunnable(one, device, work);
+            unrunnable += result ? 1 : 0;
+            rows.push_back({action_cell(result),
+                            {queues.size() > 1 ? device.identity.label : ""},
                             {result ? one.id + ": " + result->reason : one.id}});
         }
     }
     const std::size_t total = rows.size();
     fmt::print("{}\n{} of {} cases would run\n", text_table({{}, {}, {}}, std::move(rows), ""),
-               total - refused, total);
+               total - unrunnable, total);
     return ExitCode::passed;
 }
 
@@ -59,17 +60,14 @@ void check_can_run(const Workload& work, const DeviceChoice& choice, const RunOp
                                      "narrow it with --variant, --set or --filter",
                                      work.session.cases.size(), choice.devices.size()));
     }
-    if (!options.sanitizer.empty()) {
-        sanitizer_command(options.sanitizer);
+    if (!options.sanitizer.empty() && !choice.devices.front().is_emulator()) {
+        find_sanitizer();
     }
 }
 
 ExitCode execute(const CommandLine& line, const Workload& work, const DeviceChoice& choice,
                  RunOptions options, const std::optional<Baseline>& baseline) {
     check_can_run(work, choice, options);
-    if (choice.devices.front().identity.kind == "cuda") {
-        options.jobs = 1; // cases that share a GPU would spoil each other's times
-    }
     JournalHeader header = describe_run(work, choice, options);
     header.arguments = arguments_to_record(line);
     if (options.out.empty()) {
@@ -80,17 +78,18 @@ ExitCode execute(const CommandLine& line, const Workload& work, const DeviceChoi
     }
     JournalWriter journal(options.out, header, options.resume);
     try {
-        supervise(work, assign(work.session, header.shard, choice, journal.journal()), options,
-                  journal);
+        run_cases(work, options, choice, journal);
     } catch (const MachineError& error) {
         fmt::print(stderr, "gpulab: {}\n", error.what()); // what has run is still worth showing
     }
 
+    const bool has_faults = !journal.journal().faults.empty();
     const Results results = results_of(journal.take());
     const ExitCode code =
         conclude(results, options.out, {options.strict, options.shard.has_value()}, baseline);
-    if (is_interrupted() && !results.absent.empty()) {
-        fmt::print("Stopped early. To finish: {} run --resume --out {}\n",
+    if (is_interrupted() ? !results.absent.empty() : has_faults) {
+        fmt::print("{}. To finish: {} run --resume --out {}\n",
+                   is_interrupted() ? "Stopped early" : "The machine failed",
                    shell_quote(program_invocation_name), shell_quote(options.out.string()));
     }
     return code;
@@ -123,7 +122,7 @@ ExitCode run(const CommandLine& typed) {
         fmt::print(stderr, "{}\n\n", choice.remark);
     }
     if (line.has("dry-run")) {
-        return list_cases(work, assign(work.session, options.shard.value_or(Shard{}), choice, {}));
+        return list_cases(work, queue_cases(work.session, options, choice, {}));
     }
     return execute(line, work, choice, options, baseline);
 }

@@ -18,7 +18,7 @@ namespace {
 
 // The socket closes however the supervisor dies, even through a wrapper such as compute-sanitizer.
 void die_with_supervisor() {
-    pollfd channel{worker_channel, POLLRDHUP, 0};
+    pollfd channel{child_channel, POLLRDHUP, 0};
     while (poll(&channel, 1, -1) <= 0) {
     }
     if ((channel.revents & POLLNVAL) != 0) {
@@ -33,7 +33,7 @@ public:
         std::array<char, 4096> block{};
         std::size_t end = 0;
         while ((end = received_.find('\n')) == std::string::npos) {
-            const ssize_t count = read(worker_channel, block.data(), block.size());
+            const ssize_t count = read(child_channel, block.data(), block.size());
             if (count > 0) {
                 received_.append(block.data(), static_cast<std::size_t>(count));
             } else if (count == 0 || errno != EINTR) {
@@ -53,7 +53,7 @@ public:
         std::fflush(stdout);
         Json message;
         message[key] = std::move(value);
-        if (!write_all(worker_channel, to_line(message) + '\n')) {
+        if (!write_all(child_channel, to_line(message) + '\n')) {
             _exit(channel_closed_exit_code);
         }
     }
@@ -65,10 +65,10 @@ private:
 
 void prepare_process() {
     struct stat channel{};
-    if (fstat(worker_channel, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
+    if (fstat(child_channel, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
         throw UsageError("gpulab starts its workers itself; see 'gpulab --help'");
     }
-    fcntl(worker_channel, F_SETFD, FD_CLOEXEC);
+    fcntl(child_channel, F_SETFD, FD_CLOEXEC);
     setpgid(0, 0); // whoever started us, the group that we kill at the end is our own
     // A scheduler signals every process of a job. That must not look like a lab's crash.
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
@@ -80,12 +80,13 @@ void prepare_process() {
 
 ExitCode serve(const CommandLine&) {
     prepare_process();
-    const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, worker_channel + 1));
+    const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, child_channel + 1));
     Channel channel;
     Service service;
     while (const auto line = channel.receive()) {
         const Json request = parse_json(*line);
         if (request.at("op") == "quit") {
+            std::clearerr(stdout); // a lab may have printed after closing it
             return ExitCode::passed;
         }
         // The last lab may have closed these.

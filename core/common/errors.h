@@ -1,4 +1,4 @@
-// The exit codes, and the two errors that end a command with one.
+// The exit codes, and the errors that end a command with one.
 #pragma once
 
 #include <stdexcept>
@@ -15,6 +15,11 @@ struct UsageError : std::runtime_error {
 // The machine, its GPU, its disk or its scheduler failed.
 struct MachineError : std::runtime_error {
     using std::runtime_error::runtime_error;
+};
+
+// The machine spoilt one case or one file, which gets no result. The others can go on.
+struct JobFault : MachineError {
+    using MachineError::MachineError;
 };
 
 } // namespace gpulab::host

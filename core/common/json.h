@@ -36,7 +36,44 @@ void read_optional(const Json& object, const char* key, std::optional<T>& target
     }
 }
 
+// The two directions of GPULAB_JSON.
+template <class T>
+void json_field(Json& json, const char* key, const T& value, bool) {
+    json[key] = value;
+}
+
+template <class T>
+void json_field(Json& json, const char* key, const std::optional<T>& value, bool) {
+    json[key] = value ? Json(*value) : Json();
+}
+
+template <class T>
+void json_field(const Json& json, const char* key, T& value, bool is_required) {
+    if (is_required && json.at(key).is_null()) {
+        throw std::invalid_argument(std::string("empty '") + key + "'");
+    }
+    read_optional(json, key, value);
+}
+
 } // namespace gpulab::host
+
+// Defines to_json and from_json from one list of members, each under the key of its own name:
+//     GPULAB_JSON(Time, REQUIRED_KEYS(method, median_ms) OPTIONAL_KEYS(spread))
+// The list may also hold calls of `json_field` on `json` and `value`.
+#define GPULAB_JSON(Type, ...)                                                                     \
+    void to_json(Json& json, const Type& value) {                                                  \
+        __VA_ARGS__                                                                                \
+    }                                                                                              \
+    void from_json(const Json& json, Type& value) {                                                \
+        __VA_ARGS__                                                                                \
+    }
+#define GPULAB_DECLARE_JSON(Type)                                                                  \
+    void to_json(Json& json, const Type& value);                                                   \
+    void from_json(const Json& json, Type& value)
+#define REQUIRED_KEY(name) json_field(json, #name, value.name, true);
+#define OPTIONAL_KEY(name) json_field(json, #name, value.name, false);
+#define REQUIRED_KEYS(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(REQUIRED_KEY, __VA_ARGS__))
+#define OPTIONAL_KEYS(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(OPTIONAL_KEY, __VA_ARGS__))
 
 template <>
 struct nlohmann::adl_serializer<gpulab::host::Scalar> {

@@ -1,7 +1,9 @@
 // Matching the names that people type, and suggesting the one that they meant.
 #pragma once
 
+#include <algorithm>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +29,16 @@ std::string join_words(std::span<const std::string> words, std::string_view last
 // How a message about an unknown name ends: "; did you mean 'block'?" if a name is near,
 // or else "; choose from n, block or input". Empty if there are no names.
 std::string suggestion(std::string_view typed, std::span<const std::string> names);
+
+// The value of an enum whose names, in order, are `names`. Throws std::invalid_argument.
+template <class Enum>
+Enum parse_enum(std::span<const std::string_view> names, std::string_view name, const char* what) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+        throw std::invalid_argument(std::string("unknown ") + what + " " + in_quotes(name));
+    }
+    return static_cast<Enum>(found - names.begin());
+}
 
 // For any list of things with a `name`.
 template <class List>

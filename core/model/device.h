@@ -23,6 +23,11 @@ struct Need {
     std::string why{};
 };
 
+// "memory=4096", as --assume takes it.
+inline std::string to_text(const Need& need) {
+    return need.capability + "=" + to_text(need.value);
+}
+
 struct DeviceIdentity {
     std::string label; // "cuda:0" or "emulator"
     std::string kind;
@@ -49,9 +54,14 @@ struct Device {
     DeviceIdentity identity;
     int index = 0; // within its backend
     Capabilities capabilities;
+
+    bool is_emulator() const { return identity.kind == "emulator"; }
 };
 
 // Tells apart the devices of a cluster, where labels repeat.
-std::string device_key(const DeviceIdentity& device);
+inline std::string device_key(const DeviceIdentity& device) {
+    const bool has_uuid = device.kind == "cuda" && !device.uuid.empty();
+    return device.host + " " + (has_uuid ? device.uuid : device.label);
+}
 
 } // namespace gpulab::host

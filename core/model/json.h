@@ -1,20 +1,26 @@
-// JSON forms of the parts of a result, which results.json, the journal and the worker share.
+// JSON forms of the model's types. docs/results.md and docs/plugin-abi.md list the keys.
 #pragma once
 
 #include "common/json.h"
-#include "model/result.h"
+#include "model/mark.h"
 
 namespace gpulab::host {
 
-void to_json(Json& json, const DeviceIdentity& device);
-void from_json(const Json& json, DeviceIdentity& device);
-void from_json(const Json& json, Ceilings& ceilings);
-void to_json(Json& json, const DeviceRecord& record);
-void from_json(const Json& json, DeviceRecord& record);
-void to_json(Json& json, const Time& time);
-void from_json(const Json& json, Time& time);
-void to_json(Json& json, const CaseResult& result);
-void from_json(const Json& json, CaseResult& result);
+inline constexpr int results_format = 1;
+
+GPULAB_DECLARE_JSON(Status);
+GPULAB_DECLARE_JSON(Grade);
+GPULAB_DECLARE_JSON(DeviceIdentity);
+GPULAB_DECLARE_JSON(Ceilings);
+GPULAB_DECLARE_JSON(DeviceRecord);
+GPULAB_DECLARE_JSON(Time);
+GPULAB_DECLARE_JSON(Finding);
+GPULAB_DECLARE_JSON(CaseResult);
+GPULAB_DECLARE_JSON(MarkedCase);
+GPULAB_DECLARE_JSON(Mark);
+GPULAB_DECLARE_JSON(Plan);
+// Writing leaves out the lab's files.
+GPULAB_DECLARE_JSON(LabDescription);
 
 // Reads the keys that a plugin's reply and a stored case have in common.
 void read_outcome(const Json& json, CaseResult& result);

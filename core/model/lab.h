@@ -3,11 +3,13 @@
 
 #include "model/device.h"
 
-#include <optional>
+#include <array>
 
 namespace gpulab::host {
 
 enum class ParamType { integer, real, boolean, choice, path };
+inline constexpr std::array<std::string_view, 5> param_type_names{"integer", "real", "boolean",
+                                                                  "choice", "path"};
 
 struct ParamDescription {
     std::string name;
@@ -21,6 +23,7 @@ struct ParamDescription {
 };
 
 enum class Role { ours, peer, cpu_peer };
+inline constexpr std::array<std::string_view, 3> role_names{"ours", "peer", "cpu_peer"};
 
 struct VariantDescription {
     std::string name;
@@ -45,11 +48,12 @@ struct LabDescription {
     Named<std::string> files{}; // relative path and text
 };
 
-std::string_view to_text(Role role);
-std::string_view to_text(ParamType type);
+inline std::string_view to_text(Role role) {
+    return role_names.at(static_cast<std::size_t>(role));
+}
 
-// Both throw std::invalid_argument.
-Role parse_role(std::string_view name);
-ParamType parse_param_type(std::string_view name);
+inline std::string_view to_text(ParamType type) {
+    return param_type_names.at(static_cast<std::size_t>(type));
+}
 
 } // namespace gpulab::host

@@ -1,7 +1,8 @@
 // The outcome of a run. docs/results.md describes its JSON form.
 #pragma once
 
-#include "model/lab.h"
+#include "model/case.h"
+#include "model/finding.h"
 
 #include <array>
 #include <optional>
@@ -13,8 +14,12 @@ enum class Status { passed, failed, skipped, error, crashed, timeout };
 inline constexpr std::array all_statuses{Status::passed, Status::failed,  Status::skipped,
                                          Status::error,  Status::crashed, Status::timeout};
 
-std::string_view to_text(Status status);
-std::optional<Status> parse_status(std::string_view name);
+inline constexpr std::array<std::string_view, all_statuses.size()> status_names{
+    "passed", "failed", "skipped", "error", "crashed", "timeout"};
+
+inline std::string_view to_text(Status status) {
+    return status_names.at(static_cast<std::size_t>(status));
+}
 
 // Failed, error, crashed or timeout.
 inline bool is_failure(Status status) {
@@ -57,6 +62,7 @@ struct CaseResult {
     DeviceIdentity device;
     Status status = Status::error;
     std::string reason;
+    std::vector<Finding> findings;
     bool may_skip = false;
     Named<Scalar> values;
     Named<double> tolerances;
@@ -64,12 +70,24 @@ struct CaseResult {
     std::optional<Time> time;
     Named<std::string> artifacts;
     std::vector<std::string> notes;
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings; // those among the findings too
     std::vector<Table> tables;
     std::vector<Plot> plots;
     std::string output; // what the lab printed
     std::string rerun;  // a shell command that repeats a case that did not pass
 };
+
+// The result of a case before anything has run.
+CaseResult initial_result(const Case& one, const Device& device, Status status, std::string reason);
+
+// Gives the case this status and one more finding, whose text is added to the reason.
+void add_error(CaseResult& result, Status status, Finding finding);
+
+// Fills in the `text` of each place that has none, if its file can be read.
+void add_source_lines(std::vector<Finding>& findings);
+
+// "n=1000,block=48", as in the id. Empty if no parameter was given.
+std::string parameters_text(const CaseResult& result);
 
 struct Results {
     std::string name;

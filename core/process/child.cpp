@@ -1,9 +1,9 @@
 #include "process/child.h"
 
 #include "common/errors.h"
-#include "common/files.h"
 #include "common/text.h"
 #include "process/interrupt.h"
+#include "process/stopwatch.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -15,8 +15,8 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <thread>
-#include <vector>
 
 namespace gpulab::host {
 
@@ -34,8 +34,7 @@ std::string describe(Ending ending, std::chrono::milliseconds limit) {
         return fmt::format("did not finish within {} s", static_cast<double>(limit.count()) / 1000);
     }
     if (ending.kind == Ending::Kind::signalled) {
-        return fmt::format("died of signal {} ({}){}", ending.code, strsignal(ending.code),
-                           ending.code == SIGKILL ? "; the machine may be out of memory" : "");
+        return fmt::format("died of signal {} ({})", ending.code, strsignal(ending.code));
     }
     if (ending.code == channel_closed_exit_code) {
         return "closed the descriptor over which the worker reports";
@@ -43,24 +42,45 @@ std::string describe(Ending ending, std::chrono::milliseconds limit) {
     return fmt::format("called exit({})", ending.code);
 }
 
-pid_t spawn(std::vector<std::string> command, int channel, int output) {
+// No fault in a program raises these. A person, a scheduler or a kernel short of memory does.
+bool is_killed_from_outside(Ending ending) {
+    constexpr std::array signals{SIGKILL, SIGTERM, SIGINT,  SIGHUP,
+                                 SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
+    return ending.kind == Ending::Kind::signalled && std::ranges::count(signals, ending.code) > 0;
+}
+
+std::vector<char*> as_c_strings(std::vector<std::string>& texts) {
+    std::vector<char*> pointers(texts.size() + 1);
+    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+    return pointers;
+}
+
+std::vector<std::string> environment_with(std::vector<std::string> settings) {
+    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+        const std::string_view name(*inherited, std::strcspn(*inherited, "=") + 1);
+        if (std::ranges::none_of(settings, [&](auto& ours) { return ours.starts_with(name); })) {
+            settings.emplace_back(*inherited);
+        }
+    }
+    return settings;
+}
+
+pid_t spawn(std::vector<std::string> command, std::vector<std::string> environment, int channel,
+            int output) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files, channel, worker_channel);
+    posix_spawn_file_actions_adddup2(&files, channel, child_channel);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     // In a group of its own it can be killed with its children, and Ctrl-C does not reach it.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-    std::vector<char*> words(command.size() + 1);
-    for (std::size_t i = 0; i < command.size(); ++i) {
-        words[i] = command[i].data();
-    }
     pid_t id = 0;
-    const int error = posix_spawn(&id, words[0], &files, &attributes, words.data(), environ);
+    const int error = posix_spawn(&id, command[0].c_str(), &files, &attributes,
+                                  as_c_strings(command).data(), as_c_strings(environment).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (error != 0) {
@@ -83,23 +103,11 @@ std::string_view read_some(Descriptor& source, std::span<char> block) {
 
 } // namespace
 
-WorkerLost::WorkerLost(Ending how, std::chrono::milliseconds limit)
+ChildLost::ChildLost(Ending how, std::chrono::milliseconds limit)
     : std::runtime_error(describe(how, limit)), ending(how) {}
 
-WorkerProcess::WorkerProcess(std::span<const std::string> wrapper) {
-    std::vector<std::string> command(wrapper.begin(), wrapper.end());
-    command.push_back(program_path());
-    command.emplace_back("worker");
-    start(std::move(command));
-}
-
-WorkerProcess::WorkerProcess(const std::string& program, std::span<const std::string> arguments) {
-    std::vector<std::string> command{program};
-    command.insert(command.end(), arguments.begin(), arguments.end());
-    start(std::move(command));
-}
-
-void WorkerProcess::start(std::vector<std::string> command) {
+ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::string> settings)
+    : name_(std::filesystem::path(command.front()).filename()) {
     std::array sockets{-1, -1};
     std::array pipe_ends{-1, -1};
     const bool opened = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
@@ -109,22 +117,23 @@ void WorkerProcess::start(std::vector<std::string> command) {
     const Descriptor its_channel(sockets[1]);
     const Descriptor its_output(pipe_ends[1]);
     if (!opened) {
-        throw MachineError("cannot start a worker: " + errno_text());
+        throw MachineError(fmt::format("cannot start {}: {}", name_, errno_text()));
     }
     fcntl(channel_.number(), F_SETFL, O_NONBLOCK);
     fcntl(output_pipe_.number(), F_SETFL, O_NONBLOCK);
-    id_ = spawn(std::move(command), its_channel.number(), its_output.number());
+    id_ = spawn(std::move(command), environment_with(std::move(settings)), its_channel.number(),
+                its_output.number());
 }
 
-void WorkerProcess::send(std::string_view line) {
+void ChildProcess::send(std::string_view line) {
     unsent_.append(line).push_back('\n');
 }
 
-std::string WorkerProcess::receive(std::chrono::milliseconds limit) {
-    const auto deadline = Clock::now() + limit;
+std::string ChildProcess::receive(std::chrono::milliseconds limit) {
+    ProcessStopwatch stopwatch(id_);
     std::size_t end = received_.find('\n');
     while (end == std::string::npos) {
-        // Checked before reading, so that a worker's last words are not lost.
+        // Checked before reading, so that what it sent before it ended is not lost.
         const auto ending = check_ending();
         const std::size_t searched = received_.size();
         exchange();
@@ -132,10 +141,15 @@ std::string WorkerProcess::receive(std::chrono::milliseconds limit) {
             throw Interrupted();
         }
         end = received_.find('\n', searched);
-        const bool has_said_all = ending && received_.size() == searched;
-        if (has_said_all || (end == std::string::npos && Clock::now() > deadline)) {
+        if (ending ? received_.size() == searched
+                   : (end == std::string::npos && stopwatch.elapsed() > limit)) {
             kill_group();
-            throw WorkerLost(ending.value_or(Ending{Ending::Kind::timed_out}), limit);
+            if (ending && is_killed_from_outside(*ending)) {
+                throw JobFault(fmt::format("a {} process {}: it was stopped from outside, or the "
+                                           "machine ran out of memory",
+                                           name_, describe(*ending, limit)));
+            }
+            throw ChildLost(ending.value_or(Ending{Ending::Kind::timed_out}), limit);
         }
     }
     std::string line = received_.substr(0, end);
@@ -144,7 +158,7 @@ std::string WorkerProcess::receive(std::chrono::milliseconds limit) {
 }
 
 // Waits a tick at most, then moves whatever bytes can move.
-void WorkerProcess::exchange() {
+void ChildProcess::exchange() {
     const auto wanted = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
     std::array<pollfd, 2> ends{
         {{channel_.number(), wanted, 0}, {output_pipe_.number(), POLLIN, 0}}};
@@ -163,7 +177,7 @@ void WorkerProcess::exchange() {
     }
 }
 
-std::size_t WorkerProcess::read_output() {
+std::size_t ChildProcess::read_output() {
     std::array<char, block_size> block;
     const std::string_view bytes = read_some(output_pipe_, block);
     const std::string_view kept = bytes.substr(0, output_limit - output_.size());
@@ -172,7 +186,7 @@ std::size_t WorkerProcess::read_output() {
     return bytes.size();
 }
 
-std::string WorkerProcess::take_output() {
+std::string ChildProcess::take_output() {
     // Bounded, because something that the lab started may print for ever.
     for (int reads = 0; reads < 32 && read_output() > 0; ++reads) {
     }
@@ -184,7 +198,7 @@ std::string WorkerProcess::take_output() {
 }
 
 // Leaves the process unreaped, so that its id cannot pass to another before the group is killed.
-std::optional<Ending> WorkerProcess::check_ending() const {
+std::optional<Ending> ChildProcess::check_ending() const {
     siginfo_t info{};
     if (waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
         return Ending{};
@@ -196,7 +210,7 @@ std::optional<Ending> WorkerProcess::check_ending() const {
                   info.si_status};
 }
 
-void WorkerProcess::kill_group() {
+void ChildProcess::kill_group() {
     if (id_ <= 0) {
         return;
     }

@@ -1,4 +1,4 @@
-// The supervisor's end of a `gpulab worker` process.
+// A child process, with a socket for lines of text and a pipe for what it prints.
 #pragma once
 
 #include "common/descriptor.h"
@@ -10,13 +10,13 @@
 
 namespace gpulab::host {
 
-// The worker's end of the socket, over which lines of JSON go both ways.
-inline constexpr int worker_channel = 3;
-// The worker's exit code when a lab has closed that socket.
+// The child's end of the socket.
+inline constexpr int child_channel = 3;
+// The child's exit code when it finds that socket closed.
 inline constexpr int channel_closed_exit_code = 113;
 inline constexpr std::size_t output_limit = 65536;
 
-// Why a worker stopped answering.
+// Why a child stopped answering.
 struct Ending {
     enum class Kind { exited, signalled, timed_out };
     Kind kind = Kind::exited;
@@ -24,25 +24,24 @@ struct Ending {
 };
 
 // Thrown once the process is gone.
-struct WorkerLost : std::runtime_error {
-    WorkerLost(Ending how, std::chrono::milliseconds limit);
+struct ChildLost : std::runtime_error {
+    ChildLost(Ending how, std::chrono::milliseconds limit);
     Ending ending;
 };
 
-// Destroying it kills the worker and whatever the worker started.
-class WorkerProcess {
+// Destroying it kills the child and whatever the child started.
+class ChildProcess {
 public:
-    // `wrapper` is a command to run the worker under. Throws MachineError.
-    explicit WorkerProcess(std::span<const std::string> wrapper = {});
-    // Any program in a worker's place, for `run_tool`.
-    WorkerProcess(const std::string& program, std::span<const std::string> arguments);
-    ~WorkerProcess() { kill_group(); }
-    WorkerProcess(const WorkerProcess&) = delete;
-    WorkerProcess& operator=(const WorkerProcess&) = delete;
+    // Each of `settings` is a NAME=VALUE for its environment. Throws MachineError.
+    explicit ChildProcess(std::vector<std::string> command, std::vector<std::string> settings = {});
+    ~ChildProcess() { kill_group(); }
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
 
-    // The line goes out during the next `receive`, which also notices if the worker is dead.
+    // The line goes out during the next `receive`, which also notices if the child is dead.
     void send(std::string_view line);
-    // Throws WorkerLost or Interrupted.
+    // The limit is on a ProcessStopwatch. Throws ChildLost or Interrupted, or JobFault if the
+    // child was killed from outside.
     std::string receive(std::chrono::milliseconds limit);
     // What it has printed since the last call, up to `output_limit` bytes.
     std::string take_output();
@@ -51,12 +50,12 @@ public:
     bool is_running() const { return !is_lost() && !check_ending(); }
 
 private:
-    void start(std::vector<std::string> command);
     void exchange();
     std::size_t read_output();
     std::optional<Ending> check_ending() const;
     void kill_group();
 
+    std::string name_;
     pid_t id_ = 0;
     Descriptor channel_;
     Descriptor output_pipe_;

@@ -5,7 +5,7 @@
 
 namespace gpulab::host {
 
-// Thrown by whatever is waiting for a worker.
+// Thrown by whatever is waiting for a child process.
 struct Interrupted : std::runtime_error {
     Interrupted() : std::runtime_error("interrupted") {}
 };

@@ -31,15 +31,14 @@ std::optional<std::string> find_cuda_program(const std::string& name) {
     return find_program((home.empty() ? "/usr/local/cuda" : home) + "/bin/" + name);
 }
 
-ToolRun run_tool(const std::string& program, std::span<const std::string> arguments,
-                 std::chrono::milliseconds limit) {
-    WorkerProcess process(program, arguments);
+ToolRun run_tool(std::vector<std::string> command, std::chrono::milliseconds limit) {
+    ChildProcess process(std::move(command), {"LC_ALL=C"});
     try {
         // A tool sends no messages, so this ends only when the tool does.
         while (true) {
             process.receive(limit);
         }
-    } catch (const WorkerLost& lost) {
+    } catch (const ChildLost& lost) {
         return {lost.ending, process.take_output()};
     }
 }

@@ -20,8 +20,8 @@ struct ToolRun {
     bool succeeded() const { return ending.kind == Ending::Kind::exited && ending.code == 0; }
 };
 
-// Past the limit, kills the program and all that it started. Throws MachineError or Interrupted.
-ToolRun run_tool(const std::string& program, std::span<const std::string> arguments,
-                 std::chrono::milliseconds limit);
+// Runs it in the C locale. Past the limit, kills the program and all that it started. Throws
+// MachineError or Interrupted.
+ToolRun run_tool(std::vector<std::string> command, std::chrono::milliseconds limit);
 
 } // namespace gpulab::host

@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "model/json.h"
+#include "report/findings.h"
 #include "results/comparison_file.h"
 #include "results/verdict.h"
 
@@ -94,6 +95,9 @@ Json case_json(CaseResult result, std::size_t device, std::size_t& picture_size)
     json["params"] = as_texts(result.params);
     json["values"] = as_texts(result.values);
     json["time"] = time;
+    json["errors"] = first_error(result.findings) ? errors_text(result) : result.reason;
+    json["warning_texts"] = warning_texts(result);
+    json.erase("findings");
     return json;
 }
 

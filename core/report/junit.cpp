@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "report/comparison_view.h"
+#include "report/findings.h"
 #include "results/verdict.h"
 
 #include <fmt/format.h>
@@ -24,6 +25,11 @@ void set_text(pugi::xml_node node, std::string_view text) {
     node.text().set(clean_text(text).c_str());
 }
 
+void set_time(pugi::xml_node node, double seconds) {
+    node.remove_attribute("time");
+    set_attribute(node, "time", fmt::format("{:.6f}", seconds));
+}
+
 class JunitWriter {
 public:
     explicit JunitWriter(const Results& results)
@@ -35,13 +41,15 @@ public:
     void add(const CaseResult& result) {
         const std::string device = results_.devices.size() > 1 ? device_title(result.device) : "";
         pugi::xml_node test = add_test(result.lab, result.id, device);
-        test.append_attribute("time").set_value(
-            fmt::format("{:.6f}", result.time ? result.time->median_ms / 1000 : 0).c_str());
+        const double seconds = result.time ? result.time->median_ms / 1000 : 0;
+        for (const pugi::xml_node node : {test, test.parent(), root_}) {
+            set_time(node, node.attribute("time").as_double() + seconds);
+        }
         if (result.status == Status::skipped) {
             set_attribute(mark(test, "skipped", "skipped"), "message", result.reason);
         } else if (result.status != Status::passed) {
             add_problem(test, result.status == Status::failed, to_text(result.status),
-                        result.reason, result.rerun);
+                        result.reason, errors_text(result), result.rerun);
         }
         if (!result.output.empty()) {
             set_text(test.append_child("system-out"), result.output);
@@ -51,11 +59,12 @@ public:
     // A passed case can regress, and a CI page should show why the job is red.
     void add(const CaseChange& change) {
         add_problem(add_test("baseline", change.id + " against the baseline", change.device), true,
-                    to_text(change.change), describe(change), change.rerun);
+                    to_text(change.change), describe(change), describe(change) + '\n',
+                    change.rerun);
     }
 
     void add_absent(const std::string& what) {
-        add_problem(add_test("absent", what, ""), false, "absent", what, "");
+        add_problem(add_test("absent", what, ""), false, "absent", what, what, "");
     }
 
     std::string text() const {
@@ -70,6 +79,7 @@ private:
         for (const char* count : {"tests", "failures", "errors", "skipped"}) {
             node.append_attribute(count).set_value(0);
         }
+        set_time(node, 0);
     }
 
     void count(pugi::xml_node test, const char* name) {
@@ -98,6 +108,7 @@ private:
         const pugi::xml_node test = suite.append_child("testcase");
         set_attribute(test, "name", name);
         set_attribute(test, "classname", "gpulab." + group);
+        set_time(test, 0);
         count(test, "tests");
         return test;
     }
@@ -108,12 +119,13 @@ private:
     }
 
     void add_problem(pugi::xml_node test, bool is_wrong, std::string_view type,
-                     const std::string& message, const std::string& rerun) {
+                     const std::string& message, const std::string& details,
+                     const std::string& rerun) {
         const pugi::xml_node problem =
             is_wrong ? mark(test, "failure", "failures") : mark(test, "error", "errors");
         set_attribute(problem, "type", type);
         set_attribute(problem, "message", message);
-        set_text(problem, rerun.empty() ? message : message + "\nrerun: " + rerun);
+        set_text(problem, rerun.empty() ? details : details + "rerun: " + rerun);
     }
 
     pugi::xml_document document_;

@@ -39,16 +39,16 @@ void Progress::begin(const std::string& id) {
     current_ = id;
 }
 
-void Progress::end(const CaseResult& result) {
+void Progress::end(bool has_failed) {
     const std::lock_guard lock(mutex_);
-    done_.add(result.status);
+    ++done_;
+    failures_ += has_failed ? 1 : 0;
 }
 
 std::string Progress::line() const {
     const auto seconds = (std::chrono::steady_clock::now() - start_) / std::chrono::seconds(1);
-    const std::size_t failures = done_.failures();
-    return fmt::format("[{}/{}{}] {}:{:02}  {}", done_.total(), total_,
-                       failures == 0 ? "" : fmt::format(", {} failing", failures), seconds / 60,
+    return fmt::format("[{}/{}{}] {}:{:02}  {}", done_, total_,
+                       failures_ == 0 ? "" : fmt::format(", {} failing", failures_), seconds / 60,
                        seconds % 60, one_line(current_));
 }
 

@@ -1,11 +1,10 @@
 // Shows on stderr that a long run is alive: one changing line on a terminal, else a line at times.
 #pragma once
 
-#include "results/verdict.h"
-
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <string>
 #include <thread>
 
 namespace gpulab::host {
@@ -17,7 +16,7 @@ public:
     ~Progress();
 
     void begin(const std::string& id);
-    void end(const CaseResult& result);
+    void end(bool has_failed);
 
 private:
     void keep_showing();
@@ -28,7 +27,8 @@ private:
     std::mutex mutex_;
     std::condition_variable wake_;
     bool is_over_ = false;
-    Summary done_;
+    std::size_t done_ = 0;
+    std::size_t failures_ = 0;
     std::string current_;
     std::thread thread_;
 };

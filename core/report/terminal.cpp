@@ -1,5 +1,6 @@
 #include "report/terminal.h"
 
+#include "report/findings.h"
 #include "report/text_table.h"
 #include "results/verdict.h"
 
@@ -42,11 +43,6 @@ std::string time_text(double ms) {
 
 std::string speed_text(double ratio) {
     return ratio < 0.1 ? fmt::format("{:.2g}x", ratio) : rounded(ratio) + "x";
-}
-
-std::string parameters_of(const CaseResult& result) {
-    const std::size_t open = result.id.find('[');
-    return open == std::string::npos ? "" : result.id.substr(open + 1, result.id.size() - open - 2);
 }
 
 std::string answer_of(const CaseResult& result) {
@@ -97,8 +93,8 @@ public:
         std::vector<Row> rows;
         for (std::size_t i = 0; i < std::min(cases.size(), most_rows); ++i) {
             const CaseResult& result = *cases[i];
-            const std::string parameters = parameters_of(result);
-            const bool repeats = parameters == (i == 0 ? "" : parameters_of(*cases[i - 1]));
+            const std::string parameters = parameters_text(result);
+            const bool repeats = parameters == (i == 0 ? "" : parameters_text(*cases[i - 1]));
             const std::string heading = parameters.empty() ? "defaults" : shorten(parameters, 70);
             Row row{{repeats ? "" : heading},
                     {result.variant},
@@ -146,13 +142,7 @@ private:
 };
 
 std::string output_view(std::string_view output) {
-    std::string text;
-    for (std::size_t lines = 0; !output.empty() && lines < most_output_lines; ++lines) {
-        const std::size_t end = std::min(output.find('\n'), output.size());
-        text += "    | " + shorten(one_line(output.substr(0, end)), 200) + '\n';
-        output.remove_prefix(std::min(end + 1, output.size()));
-    }
-    return output.empty() ? text : text + "    | ... the rest is in results.json\n";
+    return first_lines(output, most_output_lines, "    | ", "... the rest is in results.json");
 }
 
 std::string table_view(const Table& table) {
@@ -187,9 +177,8 @@ std::string details_view(const Cases& cases, const LabView& view) {
         for (const std::string& note : result->notes) {
             details += once(indented(note, "    "));
         }
-        for (const std::string& warning : result->warnings) {
-            details +=
-                fmt::format("    {} {}\n", styled("warning:", Style::yellow), one_line(warning));
+        for (const std::string& warning : warning_texts(*result)) {
+            details += styled(indented(warning, "    "), Style::yellow);
         }
         details += is_failure(result->status) ? "" : output_view(result->output);
         if (!details.empty() && ++count > most_details) {
@@ -233,7 +222,7 @@ std::string failures_view(const Results& results, const LabView& view) {
     for (const CaseResult& result : results.cases) {
         if (is_failure(result.status) && ++count <= most_details) {
             text += fmt::format("\n{} {}\n{}{}{}", styled(to_text(result.status), Style::red),
-                                view.title(result), indented(result.reason, "    "),
+                                view.title(result), indented(errors_text(result), "    "),
                                 output_view(result.output), indented(result.rerun, "    rerun: "));
         }
     }

@@ -1,12 +1,12 @@
 #include "report/text_table.h"
 
 #include "common/text.h"
+#include "process/tool.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace gpulab::host {
 
@@ -38,15 +38,12 @@ std::string format_row(const Row& row, const std::vector<Column>& columns,
 } // namespace
 
 bool is_terminal(int descriptor) {
-    const char* term = std::getenv("TERM");
-    return isatty(descriptor) == 1 && (term == nullptr || std::string_view(term) != "dumb");
+    return isatty(descriptor) == 1 && environment_variable("TERM") != "dumb";
 }
 
 std::string styled(std::string_view text, Style style) {
-    static const bool has_colour = [] {
-        const char* refused = std::getenv("NO_COLOR");
-        return is_terminal(STDOUT_FILENO) && (refused == nullptr || *refused == '\0');
-    }();
+    static const bool has_colour =
+        is_terminal(STDOUT_FILENO) && environment_variable("NO_COLOR").empty();
     if (!has_colour || style == Style::plain || text.empty()) {
         return std::string(text);
     }
@@ -79,6 +76,17 @@ std::string indented(std::string_view text, std::string_view prefix) {
         text.remove_prefix(std::min(end + 1, text.size()));
     }
     return lines;
+}
+
+std::string first_lines(std::string_view output, std::size_t count, std::string_view prefix,
+                        std::string_view rest) {
+    std::string text;
+    for (; !output.empty() && count > 0; --count) {
+        const std::size_t end = std::min(output.find('\n'), output.size());
+        text += fmt::format("{}{}\n", prefix, shorten(one_line(output.substr(0, end)), 1000));
+        output.remove_prefix(std::min(end + 1, output.size()));
+    }
+    return output.empty() ? text : text + indented(rest, prefix);
 }
 
 std::string text_table(const std::vector<Column>& columns, std::vector<Row> rows,

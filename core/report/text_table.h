@@ -22,6 +22,11 @@ std::string shorten(std::string_view text, std::size_t width);
 // Puts `prefix` before each line, and ends the last one.
 std::string indented(std::string_view text, std::string_view prefix);
 
+// The first lines of what a program printed, each after `prefix`, and then `rest` if there are
+// more.
+std::string first_lines(std::string_view output, std::size_t count, std::string_view prefix,
+                        std::string_view rest);
+
 struct Cell {
     std::string text{};
     Style style = Style::plain;

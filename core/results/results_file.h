@@ -7,8 +7,6 @@
 
 namespace gpulab::host {
 
-inline constexpr int results_format = 1;
-
 // Strict JSON, with one case a line.
 std::string results_to_json(const Results& results);
 

@@ -21,14 +21,14 @@ bool times_the_device(const CaseResult& result) {
 
 // By device key: the geometric mean, over the cases, of its time over the median device's.
 std::map<std::string, double> relative_times(std::span<const CaseResult> cases) {
-    std::map<std::pair<std::string, std::string>, std::vector<const CaseResult*>> rivals;
+    std::map<std::pair<std::string, std::string>, std::vector<const CaseResult*>> same_model;
     for (const CaseResult& result : cases) {
         if (times_the_device(result)) {
-            rivals[{result.id, result.device.name}].push_back(&result);
+            same_model[{result.id, result.device.name}].push_back(&result);
         }
     }
     std::map<std::string, std::vector<double>> log_ratios;
-    for (auto& [key, group] : rivals) {
+    for (auto& [key, group] : same_model) {
         if (group.size() < 2) {
             continue;
         }

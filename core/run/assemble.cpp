@@ -98,17 +98,17 @@ std::string mismatch(const JournalHeader& one, const JournalHeader& other) {
     return parts.empty() && one.shard.count != other.shard.count ? "the number of shards" : parts;
 }
 
-// The work that most parts agree on, so that one stale folder cannot turn the others away.
-JournalHeader prevailing_header(std::span<const Part> parts) {
-    const auto supporters = [&](const Part& part) {
+// The work that most parts agree on, so that one stale folder cannot exclude the others.
+JournalHeader most_common_header(std::span<const Part> parts) {
+    const auto count_matches = [&](const Part& part) {
         return std::ranges::count_if(parts, [&](const Part& other) {
             return mismatch(part.journal.header, other.journal.header).empty();
         });
     };
     const Part* best = &parts.front();
-    auto most = supporters(*best);
+    auto most = count_matches(*best);
     for (std::size_t i = 1; i < parts.size() && 2 * most <= std::ssize(parts); ++i) {
-        if (const auto count = supporters(parts[i]); count > most) {
+        if (const auto count = count_matches(parts[i]); count > most) {
             best = &parts[i];
             most = count;
         }
@@ -135,7 +135,7 @@ void copy_artifacts(CaseResult& result, const fs::path& from, const fs::path& to
     });
 }
 
-void absorb(Journal& whole, Part& part, const fs::path& out) {
+void add_part(Journal& whole, Part& part, const fs::path& out) {
     whole.header.started = std::min(whole.header.started, part.journal.header.started);
     whole.header.strict = whole.header.strict || part.journal.header.strict;
     std::ranges::move(part.journal.devices, std::back_inserter(whole.devices));
@@ -166,7 +166,7 @@ Merged merge_runs(std::span<const fs::path> folders, const fs::path& out) {
         return {join({}, absent)};
     }
 
-    Journal whole{prevailing_header(parts)};
+    Journal whole{most_common_header(parts)};
     const std::size_t shard_count = whole.header.shard.count;
     std::set<std::size_t> shards;
     for (Part& part : parts) {
@@ -185,7 +185,7 @@ Merged merge_runs(std::span<const fs::path> folders, const fs::path& out) {
             absent.push_back(fmt::format("{}: {}", title, gap));
         }
         shards.insert(header.shard.number);
-        absorb(whole, part, out);
+        add_part(whole, part, out);
     }
     for (std::size_t number = 1; number <= shard_count; ++number) {
         if (!shards.contains(number)) {

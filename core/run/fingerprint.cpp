@@ -84,7 +84,9 @@ std::string differences(const Fingerprint& one, const Fingerprint& other) {
     };
     note(&Fingerprint::session, "the session or its seed");
     note(&Fingerprint::inputs, "the input files");
-    note(&Fingerprint::plugins, "the plugins");
+    if (one.version == other.version) {
+        note(&Fingerprint::plugins, "the plugins");
+    }
     note(&Fingerprint::options, "the options (--device, --assume, --no-timing or --sanitize)");
     return join_words(parts, "and");
 }

@@ -12,7 +12,8 @@ struct Fingerprint {
     std::string inputs;
     std::string plugins;
     std::string options;
-    bool operator==(const Fingerprint&) const = default;
+    // Raised by a release that changes its plugins and can go on with the work of the one before.
+    int version = 2;
 };
 
 // Sixteen hexadecimal digits, the same on every machine.
@@ -22,7 +23,8 @@ std::string checksum(std::string_view text);
 Fingerprint take_fingerprint(const Session& session, const Catalog& catalog,
                              std::string_view backend, std::string_view options);
 
-// Such as "the session and the plugins"; empty if they are equal.
+// Such as "the session and the plugins"; empty if they match. An upgrade replaces the plugins, so
+// those count only within one version.
 std::string differences(const Fingerprint& one, const Fingerprint& other);
 
 } // namespace gpulab::host

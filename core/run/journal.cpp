@@ -1,58 +1,33 @@
 #include "run/journal.h"
 
+#include "common/errors.h"
 #include "common/files.h"
 #include "model/json.h"
-#include "results/results_file.h"
-#include "results/verdict.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 namespace gpulab::host {
+
+void to_json(Json& json, const Shard& shard) {
+    json = to_text(shard);
+}
+
+void from_json(const Json& json, Shard& shard) {
+    shard = parse_shard(json.get<std::string>());
+}
+
+// clang-format off
+GPULAB_JSON(Fingerprint, REQUIRED_KEYS(session, inputs, plugins, options) OPTIONAL_KEYS(version))
+GPULAB_JSON(JournalHeader, REQUIRED_KEYS(name, seed, started) OPTIONAL_KEYS(environment)
+            REQUIRED_KEYS(fingerprint, shard, cases, each, strict, expected_devices, sessions,
+                          arguments))
+// clang-format on
 
 namespace {
 
 namespace fs = std::filesystem;
-
-Json header_json(const JournalHeader& header) {
-    Json json;
-    json["format"] = results_format;
-    json["name"] = header.name;
-    json["seed"] = header.seed;
-    json["started"] = header.started;
-    json["environment"] = header.environment;
-    json["fingerprint"]["session"] = header.fingerprint.session;
-    json["fingerprint"]["inputs"] = header.fingerprint.inputs;
-    json["fingerprint"]["plugins"] = header.fingerprint.plugins;
-    json["fingerprint"]["options"] = header.fingerprint.options;
-    json["shard"] = to_text(header.shard);
-    json["cases"] = header.cases;
-    json["each"] = header.each;
-    json["strict"] = header.strict;
-    json["expected_devices"] = header.expected_devices;
-    json["sessions"] = header.sessions;
-    json["arguments"] = header.arguments;
-    return json;
-}
-
-JournalHeader read_header(const Json& json) {
-    JournalHeader header;
-    json.at("name").get_to(header.name);
-    json.at("seed").get_to(header.seed);
-    json.at("started").get_to(header.started);
-    read_optional(json, "environment", header.environment);
-    json.at("fingerprint").at("session").get_to(header.fingerprint.session);
-    json.at("fingerprint").at("inputs").get_to(header.fingerprint.inputs);
-    json.at("fingerprint").at("plugins").get_to(header.fingerprint.plugins);
-    json.at("fingerprint").at("options").get_to(header.fingerprint.options);
-    header.shard = parse_shard(json.at("shard").get<std::string>());
-    json.at("cases").get_to(header.cases);
-    json.at("each").get_to(header.each);
-    json.at("strict").get_to(header.strict);
-    json.at("expected_devices").get_to(header.expected_devices);
-    json.at("sessions").get_to(header.sessions);
-    json.at("arguments").get_to(header.arguments);
-    return header;
-}
 
 // A device is recorded before it is opened, and again with its ceilings.
 void remember(Journal& journal, const DeviceRecord& device) {
@@ -71,6 +46,8 @@ bool read_record(std::string_view line, Journal& journal) {
         if (json.contains("case")) {
             journal.entries.push_back(
                 {json.at("position").get<std::size_t>(), json.at("case").get<CaseResult>()});
+        } else if (json.contains("mark")) {
+            journal.marks.push_back(json.at("mark").get<Mark>());
         } else if (json.contains("device")) {
             remember(journal, json.at("device").get<DeviceRecord>());
         } else if (json.contains("fault")) {
@@ -94,7 +71,8 @@ std::pair<Journal, std::size_t> parse_journal(std::string_view text, const fs::p
     try {
         const Json first = parse_json(text.substr(0, whole));
         check_format(first, origin.string());
-        journal.header = read_header(first);
+        first.get_to(journal.header);
+        journal.header.fingerprint.version = first.at("fingerprint").value("version", 1);
     } catch (const UsageError&) {
         throw;
     } catch (const std::exception& error) {
@@ -115,12 +93,18 @@ std::pair<Journal, std::size_t> parse_journal(std::string_view text, const fs::p
                                  can_resume ? ", or add --resume to finish that run" : ""));
 }
 
-// A journal beside merged results would make them look like a run.
-fs::path journal_to_open(const fs::path& folder) {
-    if (fs::exists(folder / "results.json") && !fs::exists(journal_path(folder))) {
-        refuse_to_overwrite(folder, false);
+// The lock guards the whole folder.
+Descriptor open_and_lock(const fs::path& path) {
+    create_folder(path.parent_path());
+    Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (!file.is_open()) {
+        throw MachineError(fmt::format("cannot write {}: {}", path.string(), errno_text()));
     }
-    return journal_path(folder);
+    // Other errors come from file systems that have no locks, where a run must still be possible.
+    if (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throw UsageError(fmt::format("{} is in use by another run", path.parent_path().string()));
+    }
+    return file;
 }
 
 } // namespace
@@ -146,8 +130,16 @@ void check_continues(const JournalHeader& earlier, const JournalHeader& now,
 }
 
 JournalWriter::JournalWriter(const fs::path& folder, const JournalHeader& header, bool resume)
-    : file_(journal_to_open(folder)), journal_{header} {
-    const std::string text = file_.contents();
+    : path_(journal_path(folder)), journal_{header} {
+    if (folder.empty()) {
+        return;
+    }
+    // A journal beside merged results would make them look like a run.
+    if (fs::exists(folder / "results.json") && !fs::exists(journal_path(folder))) {
+        refuse_to_overwrite(folder, false);
+    }
+    file_ = open_and_lock(path_);
+    const std::string text = fs::is_regular_file(path_) ? read_file(path_) : "";
     const bool has_begun = text.find('\n') != std::string::npos;
     if (has_begun ? !resume : fs::exists(folder / "results.json")) {
         refuse_to_overwrite(folder, has_begun);
@@ -157,26 +149,52 @@ JournalWriter::JournalWriter(const fs::path& folder, const JournalHeader& header
         std::tie(journal_, whole) = parse_journal(text, journal_path(folder));
         check_continues(journal_.header, header, folder);
         journal_.faults.clear();
+        if (journal_.header.fingerprint.version != header.fingerprint.version) {
+            fmt::print(stderr,
+                       "gpulab: another release of gpulab began {}, so its plugins cannot be "
+                       "compared with these\n",
+                       folder.string());
+        }
     }
-    if (whole < text.size()) {
-        file_.truncate(whole);
+    if (whole < text.size() && ftruncate(file_.number(), static_cast<off_t>(whole)) != 0) {
+        error_ = errno;
     }
-    file_.append(has_begun ? '\n' + to_line({{"resumed", header.started}})
-                           : to_line(header_json(header)));
+    Json first{{"format", results_format}};
+    first.update(Json(header));
+    append(has_begun ? '\n' + to_line({{"resumed", header.started}}) : to_line(first));
+}
+
+// Not synced: what the kernel holds survives kill -9, and a power cut costs only a few reruns.
+void JournalWriter::append(const std::string& line) {
+    if (file_.is_open() && error_ == 0 && !write_all(file_.number(), line + '\n')) {
+        error_ = errno;
+    }
+    if (error_ != 0) {
+        throw MachineError(fmt::format("cannot write {}: {}", path_.string(), errno_text(error_)));
+    }
 }
 
 void JournalWriter::add(const DeviceRecord& device) {
-    file_.append(to_line({{"device", device}}));
+    const std::lock_guard lock(mutex_);
+    append(to_line({{"device", device}}));
     remember(journal_, device);
 }
 
 void JournalWriter::add(JournalEntry entry) {
-    file_.append(to_line({{"position", entry.position}, {"case", entry.result}}));
+    const std::lock_guard lock(mutex_);
+    append(to_line({{"position", entry.position}, {"case", entry.result}}));
     journal_.entries.push_back(std::move(entry));
 }
 
+void JournalWriter::add(Mark mark) {
+    const std::lock_guard lock(mutex_);
+    append(to_line({{"mark", mark}}));
+    journal_.marks.push_back(std::move(mark));
+}
+
 void JournalWriter::add_fault(const std::string& fault) {
-    file_.append(to_line({{"fault", fault}}));
+    const std::lock_guard lock(mutex_);
+    append(to_line({{"fault", fault}}));
     journal_.faults.push_back(fault);
 }
 

@@ -1,10 +1,13 @@
-// journal.jsonl: a line for each case, written the moment it ends. docs/results.md has the format.
+// journal.jsonl: a line for each case or mark, written the moment it is known.
+// docs/results.md has the format.
 #pragma once
 
-#include "model/result.h"
+#include "common/descriptor.h"
+#include "model/mark.h"
 #include "run/fingerprint.h"
-#include "run/journal_file.h"
 #include "run/shards.h"
+
+#include <mutex>
 
 namespace gpulab::host {
 
@@ -32,7 +35,8 @@ struct Journal {
     JournalHeader header;
     std::vector<DeviceRecord> devices{};
     std::vector<JournalEntry> entries{};
-    std::vector<std::string> faults{}; // of devices, since the run last began or resumed
+    std::vector<std::string> faults{}; // of the machine, since the run last began or resumed
+    std::vector<Mark> marks{};
 };
 
 std::filesystem::path journal_path(const std::filesystem::path& folder);
@@ -44,7 +48,8 @@ Journal read_journal(const std::filesystem::path& folder);
 void check_continues(const JournalHeader& earlier, const JournalHeader& now,
                      const std::filesystem::path& folder);
 
-// Owns an output folder for as long as it lives. A failed write throws MachineError.
+// Owns an output folder for as long as it lives; with an empty `folder`, it keeps the journal in
+// memory only. Any thread may add to it. A failed write throws MachineError.
 class JournalWriter {
 public:
     // Throws UsageError if another run is using the folder, or if it holds earlier results that
@@ -53,13 +58,20 @@ public:
 
     void add(const DeviceRecord& device);
     void add(JournalEntry entry);
+    void add(Mark mark);
     void add_fault(const std::string& fault);
 
+    // Not while a thread may add.
     const Journal& journal() const { return journal_; }
     Journal take() { return std::move(journal_); }
 
 private:
-    JournalFile file_;
+    void append(const std::string& line);
+
+    std::mutex mutex_;
+    std::filesystem::path path_;
+    Descriptor file_;
+    int error_ = 0; // once a write has failed, nothing may follow its torn line
     Journal journal_;
 };
 

@@ -24,8 +24,7 @@ std::string now_as(const char* format, std::tm* (*to_calendar)(const std::time_t
 std::string assumptions_text(const RunOptions& options) {
     std::string text;
     for (const Need& need : options.assumptions) {
-        text +=
-            fmt::format("{}{}={}", text.empty() ? "" : " ", need.capability, to_text(need.value));
+        text += (text.empty() ? "" : " ") + to_text(need);
     }
     return text;
 }

@@ -1,12 +1,14 @@
 #include "run/sanitizer.h"
 
+#include "common/errors.h"
 #include "common/names.h"
 #include "process/tool.h"
-#include "results/verdict.h"
+#include "run/sanitizer_report.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <temporary_folder.h>
 
-#include <algorithm>
 #include <sstream>
 
 namespace gpulab::host {
@@ -14,83 +16,119 @@ namespace gpulab::host {
 namespace {
 
 constexpr int finding_exit_code = 86;
-constexpr std::size_t quoted_lines = 4;
 
-constexpr std::string_view mark = "=========";
-
-// Drops the sanitizer's banner, and a summary of nothing.
-std::string without_chatter(const std::string& output) {
-    std::istringstream lines(output);
-    std::string kept;
+// Takes the sanitizer's own lines out of what a process printed, and returns them.
+std::vector<std::string> take_sanitizer_lines(std::string& output) {
+    constexpr std::string_view prefix = "=========";
+    std::istringstream lines(std::exchange(output, ""));
+    std::vector<std::string> taken;
     for (std::string line; std::getline(lines, line);) {
-        const bool is_chatter =
-            line.ends_with(" COMPUTE-SANITIZER") || line.find("SUMMARY: 0 ") != std::string::npos;
-        kept += line.starts_with(mark) && is_chatter ? "" : line + '\n';
-    }
-    return kept;
-}
-
-// The first few of the sanitizer's own lines.
-std::string quote_findings(const std::string& output) {
-    std::istringstream lines(output);
-    std::string quote;
-    std::size_t count = 0;
-    for (std::string line; count < quoted_lines && std::getline(lines, line);) {
-        if (line.starts_with(mark) && !trim(line.erase(0, mark.size())).empty()) {
-            quote += fmt::format("{}{}", count++ == 0 ? "" : "\n", trim(line));
+        if (line.starts_with(prefix)) {
+            taken.emplace_back(trim(std::string_view(line).substr(prefix.size())));
+        } else {
+            output += line + '\n';
         }
     }
-    return quote;
+    return taken;
 }
 
-// Cases that shared a process.
-struct Batch {
-    std::vector<CaseResult> results;
-    bool is_clean = false; // if not, the last result bears what the sanitizer said
+struct Report {
+    std::optional<int> exit_code;
+    std::vector<Finding> findings;
+    std::string output; // since the last case ended
 };
 
-// Runs from `first` until `end` or the first sign of trouble, and then hears the sanitizer out.
-Batch run_batch(DeviceWorker& worker, std::size_t first, std::size_t end, const RunCase& run) {
-    Batch batch;
-    for (std::size_t i = first; i < end; ++i) {
-        CaseResult& result = batch.results.emplace_back(run(i));
-        result.output = without_chatter(result.output);
-        if (is_failure(result.status) || !quote_findings(result.output).empty()) {
-            break;
+// One worker process under the sanitizer.
+class SanitizedWorker {
+public:
+    SanitizedWorker(const std::string& tool, const Device& device, const Catalog& catalog)
+        : worker(device, catalog,
+                 {find_sanitizer(), "--tool", tool, "--error-exitcode",
+                  std::to_string(finding_exit_code), "--xml", "--save",
+                  boost::replace_all_copy(file_.string(), "%", "%%")}) {}
+
+    // `printed` is the output so far.
+    Report finish(std::string printed) {
+        auto [code, output] = worker.finish();
+        Report report{code, read_sanitizer_report(file_), output};
+        // A clean run prints a banner and a summary. Trouble of its own may be in no report.
+        const auto lines = take_sanitizer_lines(printed += output);
+        if (report.findings.empty() && (lines.size() > 2 || code == finding_exit_code)) {
+            report.findings.push_back({"sanitizer", lines.empty()
+                                                        ? "it found an error"
+                                                        : lines[lines.size() > 2 ? 1 : 0]});
+        }
+        return report;
+    }
+
+private:
+    TemporaryFolder folder_;
+    std::filesystem::path file_ = folder_.path() / "report.xml";
+
+public:
+    DeviceWorker worker;
+};
+
+void add_findings(CaseResult& result, std::vector<Finding> findings) {
+    add_source_lines(findings);
+    result.status = Status::failed;
+    result.reason = "compute-sanitizer: " + to_text(findings.front());
+    for (const Finding& finding : findings) {
+        if (!finding.is_error()) {
+            result.warnings.push_back(to_text(finding));
         }
     }
-    CaseResult& last = batch.results.back();
-    const auto farewell = worker.finish();
-    last.output += without_chatter(farewell.output);
-    const std::string quote = quote_findings(last.output);
-    batch.is_clean = farewell.exit_code == 0 && quote.empty();
-
-    const bool has_verdict = farewell.exit_code == 0 || farewell.exit_code == finding_exit_code;
-    if (has_verdict && !batch.is_clean) {
-        last.status = Status::failed;
-        last.reason = "compute-sanitizer: " + (quote.empty() ? "it found an error" : quote);
-    } else if (!has_verdict && !is_failure(last.status)) {
-        last.status = Status::error;
-        last.reason = "compute-sanitizer ended with no verdict: " + quote;
-    }
-    return batch;
+    result.findings.insert(result.findings.begin(), findings.begin(), findings.end());
 }
 
-// Runs each case of a batch alone, to tell which one the sanitizer meant.
-void find_culprits(Batch& batch, DeviceWorker& worker, std::size_t first, const RunCase& run) {
-    const CaseResult suspect = batch.results.back();
-    bool has_repeated = false;
-    for (std::size_t i = 0; i < batch.results.size(); ++i) {
-        Batch alone = run_batch(worker, first + i, first + i + 1, run);
-        has_repeated = has_repeated || !alone.is_clean;
-        batch.results[i] = std::move(alone.results.front());
+struct Search {
+    const std::string& tool;
+    const Device& device;
+    const Catalog& catalog;
+    const RunCase& run;
+    std::vector<CaseResult> results;
+
+    // Runs cases from `first` in one process, and returns the one after the last that ran. It stops
+    // at a failure, which may have ended the process.
+    std::pair<std::size_t, Report> run_together(std::size_t first, std::size_t end) {
+        SanitizedWorker sanitized(tool, device, catalog);
+        std::string printed;
+        do {
+            results[first] = run(sanitized.worker, first);
+            printed += results[first].output;
+        } while (!is_failure(results[first++].status) && first < end);
+        Report report = sanitized.finish(printed);
+        CaseResult& last = results[first - 1];
+        last.output += report.output;
+        if (report.exit_code != 0 && report.exit_code != finding_exit_code &&
+            !is_failure(last.status)) {
+            throw JobFault("compute-sanitizer ended with no verdict:\n" + last.output);
+        }
+        return {first, std::move(report)};
     }
-    if (!has_repeated) { // it is a finding all the same
-        batch.results.back() = suspect;
-        batch.results.back().warnings.emplace_back(
-            "this did not repeat when the case ran alone; an earlier case may be the cause");
+
+    // Returns whether the sanitizer found anything in these cases.
+    bool run_range(std::size_t first, std::size_t end) {
+        if (first == end) {
+            return false;
+        }
+        const auto [next, report] = run_together(first, end);
+        const std::size_t middle = first + (next - first) / 2;
+        if (report.findings.empty()) {
+            for (std::size_t i = first; i < next; ++i) {
+                take_sanitizer_lines(results[i].output);
+            }
+        } else if (middle == first) {
+            add_findings(results[first], report.findings);
+        } else if (const bool in_first_half = run_range(first, middle);
+                   !run_range(middle, next) && !in_first_half) {
+            add_findings(results[next - 1], report.findings);
+            results[next - 1].warnings.emplace_back(
+                "this did not repeat when the case ran alone; an earlier case may be the cause");
+        }
+        return run_range(next, end) || !report.findings.empty();
     }
-}
+};
 
 } // namespace
 
@@ -104,24 +142,32 @@ std::string parse_sanitizer_tool(std::string_view name) {
     return tool;
 }
 
-std::vector<std::string> sanitizer_command(const std::string& tool) {
+std::string find_sanitizer() {
     if (const auto program = find_cuda_program("compute-sanitizer")) {
-        return {*program, "--tool", tool, "--error-exitcode", std::to_string(finding_exit_code)};
+        return *program;
     }
-    throw MachineError("--sanitize needs compute-sanitizer, which comes with the CUDA Toolkit; it "
-                       "is not in PATH or in $CUDA_HOME/bin");
+    throw MachineError(
+        "--sanitize on a GPU needs compute-sanitizer, which comes with the CUDA Toolkit; it "
+        "is not in PATH or in $CUDA_HOME/bin");
 }
 
-std::vector<CaseResult> run_sanitized(DeviceWorker& worker, std::size_t count, const RunCase& run) {
-    std::vector<CaseResult> results;
-    while (results.size() < count) {
-        Batch batch = run_batch(worker, results.size(), count, run);
-        if (!batch.is_clean && batch.results.size() > 1) {
-            find_culprits(batch, worker, results.size(), run);
-        }
-        std::ranges::move(batch.results, std::back_inserter(results));
+void require_working_sanitizer(const std::string& tool, const Device& device,
+                               const Catalog& catalog) {
+    SanitizedWorker sanitized(tool, device, catalog);
+    const auto failure = sanitized.worker.try_device();
+    const Report report = sanitized.finish("");
+    if (failure || report.exit_code != 0 || !report.findings.empty()) {
+        throw MachineError(fmt::format("compute-sanitizer does not work on {}:\n{}{}",
+                                       device.identity.label, report.output, failure.value_or("")));
     }
-    return results;
+}
+
+std::vector<CaseResult> run_sanitized(const std::string& tool, const Device& device,
+                                      const Catalog& catalog, std::size_t count,
+                                      const RunCase& run) {
+    Search search{tool, device, catalog, run, std::vector<CaseResult>(count)};
+    search.run_range(0, count);
+    return std::move(search.results);
 }
 
 } // namespace gpulab::host

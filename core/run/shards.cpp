@@ -46,29 +46,30 @@ std::string to_text(Shard shard) {
     return fmt::format("{}/{}", shard.number, shard.count);
 }
 
-std::vector<std::vector<std::size_t>>
-deal(std::span<const Case> cases, std::span<const std::size_t> positions, std::size_t hands) {
+std::vector<std::vector<std::size_t>> split_cases(std::span<const Case> cases,
+                                                  std::span<const std::size_t> positions,
+                                                  std::size_t parts) {
     Groups groups = group(cases, positions, true);
-    if (groups.size() < hands) {
+    if (groups.size() < parts) {
         groups = group(cases, positions, false);
     }
-    std::vector<std::vector<std::size_t>> dealt(hands);
-    std::set<std::pair<std::size_t, std::size_t>> hands_by_size;
-    for (std::size_t hand = 0; hand < hands; ++hand) {
-        hands_by_size.emplace(0, hand);
+    std::vector<std::vector<std::size_t>> shares(parts);
+    std::set<std::pair<std::size_t, std::size_t>> parts_by_size;
+    for (std::size_t part = 0; part < parts; ++part) {
+        parts_by_size.emplace(0, part);
     }
     for (const auto members : groups) {
-        const std::size_t hand = hands_by_size.extract(hands_by_size.begin()).value().second;
-        dealt[hand].insert(dealt[hand].end(), members.begin(), members.end());
-        hands_by_size.emplace(dealt[hand].size(), hand);
+        const std::size_t part = parts_by_size.extract(parts_by_size.begin()).value().second;
+        shares[part].insert(shares[part].end(), members.begin(), members.end());
+        parts_by_size.emplace(shares[part].size(), part);
     }
-    return dealt;
+    return shares;
 }
 
 std::vector<std::size_t> positions_in_shard(std::span<const Case> cases, Shard shard) {
     std::vector<std::size_t> all(cases.size());
     std::iota(all.begin(), all.end(), std::size_t{0});
-    return deal(cases, all, shard.count).at(shard.number - 1);
+    return split_cases(cases, all, shard.count).at(shard.number - 1);
 }
 
 } // namespace gpulab::host

@@ -17,10 +17,10 @@ inline constexpr std::size_t most_shards = 100'000;
 Shard parse_shard(std::string_view text);
 std::string to_text(Shard shard);
 
-// Deals out positions in `cases`, keeping their order. If that leaves no hand empty, the variants
+// Shares out positions in `cases`, keeping their order. If that leaves no part empty, the variants
 // of one set of parameters stay together: they share a reference, and their times are compared.
 std::vector<std::vector<std::size_t>>
-deal(std::span<const Case> cases, std::span<const std::size_t> positions, std::size_t hands);
+split_cases(std::span<const Case> cases, std::span<const std::size_t> positions, std::size_t parts);
 
 std::vector<std::size_t> positions_in_shard(std::span<const Case> cases, Shard shard);
 

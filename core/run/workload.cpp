@@ -29,8 +29,8 @@ void add_selection(Words& words, const Case& one, const RunOptions& options) {
     }
     add_option(words, "--lab", one.lab);
     add_option(words, "--variant", one.variant);
-    for (const auto& [name, as_written] : one.given) {
-        add_option(words, "--set", name + "=" + to_text(*find_named(one.params, name)));
+    for (std::string& setting : settings_of(one)) {
+        add_option(words, "--set", std::move(setting));
     }
 }
 
@@ -49,19 +49,33 @@ Workload load_workload(const RunOptions& options, std::string_view backend) {
     return work;
 }
 
-std::optional<CaseResult> refusal(const Case& one, const Device& device, const Workload& work) {
-    auto result = refusal(one, device, work.catalog);
+std::optional<CaseResult> result_if_unrunnable(const Case& one, const Device& device,
+                                               const Workload& work) {
+    auto result = result_if_unrunnable(one, device, work.catalog);
     const auto fault = work.plan_faults.find(one.id);
     if (!result && fault != work.plan_faults.end()) {
-        result = unrun_result(one, device, Status::error, fault->second);
+        result = initial_result(one, device, Status::error, fault->second);
     }
     return result;
+}
+
+Words settings_of(const Case& one) {
+    Words settings;
+    for (const auto& [name, as_written] : one.given) {
+        settings.push_back(name + "=" + to_text(*find_named(one.params, name)));
+    }
+    return settings;
 }
 
 std::string rerun_command(const Case& one, std::string_view device_label,
                           const RunOptions& options) {
     Words words{program_invocation_name, "run"};
     add_selection(words, one, options);
+    return with_case_options(std::move(words), one, device_label, options);
+}
+
+std::string with_case_options(Words words, const Case& one, std::string_view device_label,
+                              const RunOptions& options) {
     add_option(words, "--seed", std::to_string(one.seed));
     add_option(words, "--device", std::string(device_label));
     if (one.timeout != Case().timeout) {
@@ -71,7 +85,7 @@ std::string rerun_command(const Case& one, std::string_view device_label,
         add_option(words, "--verify-timeout", fmt::format("{}ms", options.verify_timeout->count()));
     }
     for (const Need& need : options.assumptions) {
-        add_option(words, "--assume", need.capability + "=" + to_text(need.value));
+        add_option(words, "--assume", to_text(need));
     }
     if (!options.sanitizer.empty()) {
         add_option(words, "--sanitize", options.sanitizer);

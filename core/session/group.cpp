@@ -146,7 +146,7 @@ void GroupReader::read_run(const YamlNode& run, const Group& session, std::vecto
         whole = group_of_lab(*lab, whole).value_or(whole);
     }
     read_lab_keys(run, whole);
-    const bool run_is_sound = mistakes_.count() == before_run;
+    const bool run_is_valid = mistakes_.count() == before_run;
 
     const double cases_before = cases_;
     const YamlNode* cases = run.find("cases");
@@ -162,7 +162,7 @@ void GroupReader::read_run(const YamlNode& run, const Group& session, std::vecto
             read_lab_keys(*entry, group);
         }
         count_cases(group.case_count(), entry->place);
-        if (run_is_sound && mistakes_.count() == before_entry) {
+        if (run_is_valid && mistakes_.count() == before_entry) {
             groups.push_back(std::move(group));
         }
     }

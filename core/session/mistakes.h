@@ -1,4 +1,4 @@
-// Collects what is wrong with a session, so that the user hears all of it at once.
+// Collects what is wrong with a session, so that the user sees all of it at once.
 #pragma once
 
 #include <map>

@@ -16,7 +16,7 @@ std::string suggest(std::string_view typed, const Names& names) {
 }
 
 // The start of a message about a name that none of the groups knows.
-std::string nobody_has(const std::vector<Group>& groups, std::string_view what) {
+std::string no_lab_has(const std::vector<Group>& groups, std::string_view what) {
     const LabDescription* lab = groups.front().lab;
     return std::ranges::all_of(groups, [&](const Group& group) { return group.lab == lab; })
                ? fmt::format("{} has no {}", lab->name, what)
@@ -45,7 +45,7 @@ void keep_variants(const std::vector<std::string>& wanted, std::vector<Group>& g
             std::ranges::any_of(offered, [&](const auto& known) { return same_name(known, name); });
         mistakes.add(mistakes.source("--variant"),
                      exists ? "no run of the session lists the variant " + in_quotes(name)
-                            : fmt::format("{} {}{}", nobody_has(groups, "variant"), in_quotes(name),
+                            : fmt::format("{} {}{}", no_lab_has(groups, "variant"), in_quotes(name),
                                           suggest(name, offered)));
     }
 }
@@ -86,7 +86,7 @@ void set_param(std::string_view name, const YamlNode& value, std::vector<Group>&
             const auto names = names_of(group.lab->params);
             known.insert(names.begin(), names.end());
         }
-        mistakes.add(place, fmt::format("{} {}{}", nobody_has(groups, "parameter"), in_quotes(name),
+        mistakes.add(place, fmt::format("{} {}{}", no_lab_has(groups, "parameter"), in_quotes(name),
                                         suggest(name, known)));
     }
 }

@@ -136,8 +136,8 @@ private:
         const Group& first = *entry->second;
         // --set may turn different cases into the same one, which is no fault of the session.
         const bool merged = &first != &group && (first.overridden || group.overridden);
-        if (!inserted && !merged && last_repeater_ != &group) {
-            last_repeater_ = &group;
+        if (!inserted && !merged && last_duplicate_group_ != &group) {
+            last_duplicate_group_ = &group;
             mistakes_.add(group.place,
                           &first == &group
                               ? fmt::format("duplicate case {}: a sweep repeats a value", id)
@@ -176,7 +176,7 @@ private:
     std::vector<const Group*> groups_; // one for each case
     std::unordered_map<std::string, const Group*> seen_;
     std::string first_id_;
-    const Group* last_repeater_ = nullptr;
+    const Group* last_duplicate_group_ = nullptr;
 };
 
 void fill_session(Session& session, std::vector<Group>& groups, const Overrides& overrides,

@@ -31,11 +31,11 @@ public:
     void OnDocumentStart(const Mark& mark) override {
         // The parser never consumes a stray comma: it starts one empty document after another.
         if (source_.character(mark.pos) == ',') {
-            throw Refusal{place(mark), "this comma is outside any [list] or {map}"};
+            throw SyntaxError{place(mark), "this comma is outside any [list] or {map}"};
         }
         if (root_) {
-            throw Refusal{place(mark), "a second YAML document starts here; a session is one "
-                                       "document, so join the two or check the indentation"};
+            throw SyntaxError{place(mark), "a second YAML document starts here; a session is one "
+                                           "document, so join the two or check the indentation"};
         }
     }
     void OnDocumentEnd() override {}
@@ -65,9 +65,9 @@ public:
     void OnAlias(const Mark& mark, anchor_t anchor) override {
         const auto found = anchors_.find(anchor);
         if (found == anchors_.end()) {
-            throw Refusal{place(mark), "this alias is inside the anchor that it names"};
+            throw SyntaxError{place(mark), "this alias is inside the anchor that it names"};
         }
-        admit(place(mark), found->second.size, found->second.height);
+        check_limits(place(mark), found->second.size, found->second.height);
         attach(found->second);
     }
 
@@ -103,16 +103,16 @@ private:
 
     Place place(const Mark& mark) const { return source_.place(mark.pos); }
 
-    void admit(const Place& at, std::size_t size, std::size_t height) {
+    void check_limits(const Place& at, std::size_t size, std::size_t height) {
         nodes_ += size;
         if (nodes_ > max_session_nodes) {
-            throw Refusal{
+            throw SyntaxError{
                 at, fmt::format(
                         "with its aliases written out, the session passes the limit of {} nodes",
                         max_session_nodes)};
         }
         if (open_.size() + height > max_session_nesting) {
-            throw Refusal{
+            throw SyntaxError{
                 at, fmt::format("the nesting passes the limit of {} levels", max_session_nesting)};
         }
     }
@@ -124,7 +124,7 @@ private:
         const std::size_t height =
             node.kind == YamlNode::Kind::list || node.kind == YamlNode::Kind::map ? 1 : 0;
         const std::size_t size = 1 + node.text.size() / text_bytes_per_node;
-        admit(node.place, size, height);
+        check_limits(node.place, size, height);
         open_.push_back({std::move(node), anchor, size, height});
     }
 
@@ -215,10 +215,10 @@ YamlPtr parse_yaml(std::string_view text, const Place& source, Mistakes& mistake
                    ? builder.root()
                    : std::make_shared<YamlNode>(YamlNode{YamlNode::Kind::empty, prepared.place(0)});
     } catch (const YAML::Exception& error) {
-        const Refusal refusal = prepared.explain(error.mark.pos, error.msg);
-        mistakes.add(refusal.place, refusal.message);
-    } catch (const Refusal& refusal) {
-        mistakes.add(refusal.place, refusal.message);
+        const SyntaxError mistake = prepared.explain(error.mark.pos, error.msg);
+        mistakes.add(mistake.place, mistake.message);
+    } catch (const SyntaxError& mistake) {
+        mistakes.add(mistake.place, mistake.message);
     }
     return nullptr;
 }

@@ -29,7 +29,7 @@ std::optional<std::size_t> find_open_quote(std::string_view text, std::size_t en
 }
 
 // YAML allows tabs on a line that is blank or a comment, but yaml-cpp takes them for indentation.
-void untab_idle_lines(std::string& text) {
+void untab_blank_lines(std::string& text) {
     for (std::size_t start = 0; start + 1 < text.size(); start = text.find('\n', start) + 1) {
         const std::size_t end = text.find_first_not_of(" \t", start);
         if (text[end] == '\n' || text[end] == '#') {
@@ -59,7 +59,7 @@ YamlSource::YamlSource(std::string_view bytes, const Place& whole) {
     places_.push_back(next);
     // yaml-cpp notices an unclosed quote only if the text ends in the middle of a line.
     text_ += "\n#";
-    untab_idle_lines(text_);
+    untab_blank_lines(text_);
 }
 
 std::size_t YamlSource::within_file(int offset) const {
@@ -70,7 +70,7 @@ Place YamlSource::place(int offset) const {
     return places_[within_file(offset)];
 }
 
-Refusal YamlSource::explain(int offset, std::string_view complaint) const {
+SyntaxError YamlSource::explain(int offset, std::string_view cause) const {
     const std::size_t at = within_file(offset);
     if (const auto quote = find_open_quote(text_, at)) {
         return {places_[*quote], "this quote is never closed"};
@@ -85,7 +85,7 @@ Refusal YamlSource::explain(int offset, std::string_view complaint) const {
         return {places_[indent_end], "YAML does not allow a tab as indentation; use spaces"};
     }
     const bool is_wildcard = text_[at] == '*' || text_[at] == '?';
-    return {places_[at], fmt::format("this is not valid YAML: {}{}", complaint,
+    return {places_[at], fmt::format("this is not valid YAML: {}{}", cause,
                                      is_wildcard ? "; if this is a glob, put it in quotes" : "")};
 }
 

@@ -8,7 +8,7 @@
 namespace gpulab::host {
 
 // Why a text cannot be read at all.
-struct Refusal {
+struct SyntaxError {
     Place place;
     std::string message;
 };
@@ -22,7 +22,7 @@ public:
     // Columns count characters, as an editor does.
     Place place(int offset) const;
     // yaml-cpp says where it gave up, which for the usual slips is not what to mend.
-    Refusal explain(int offset, std::string_view complaint) const;
+    SyntaxError explain(int offset, std::string_view cause) const;
 
 private:
     std::size_t within_file(int offset) const;

@@ -4,9 +4,7 @@
 #include "common/names.h"
 #include "gate/gate.h"
 #include "model/json.h"
-#include "process/interrupt.h"
 #include "worker/outcome.h"
-#include "worker/protocol.h"
 #include "worker/service.h"
 
 #include <fmt/format.h>
@@ -20,51 +18,39 @@ TimeLimits limits_of(const Case& one, const CaseSettings& settings) {
     return {settings.verify_timeout.value_or(std::max(10 * one.timeout, minute)), one.timeout};
 }
 
-CaseResult lost_result(const Case& one, const Device& device, const WorkerLost& lost,
-                       bool in_variant) {
-    const std::string reason =
-        fmt::format("{} {}", in_variant ? "the variant" : "the lab's set-up or check", lost.what());
-    if (lost.ending.kind == Ending::Kind::timed_out) {
-        const char* option = in_variant ? "--timeout" : "--verify-timeout";
-        return unrun_result(one, device, Status::timeout,
-                            fmt::format("{}; {} allows more", reason, option));
+std::string code_running_in(Phase phase, const CaseSettings& settings) {
+    if (phase == Phase::lab) {
+        return "the lab's set-up or check";
     }
-    const bool crashed = lost.ending.kind == Ending::Kind::signalled;
-    return unrun_result(one, device, crashed ? Status::crashed : Status::error, reason);
+    return phase == Phase::loading ? "the constructor of a global object"
+           : settings.solution     ? "solve"
+                                   : "the variant";
 }
 
 // A program that checks its CUDA calls exits at a fault, and one that does not may wait for ever.
-void add_early_findings(const Json& findings, CaseOutcome& outcome) {
-    const CaseResult lost = outcome.result;
-    read_findings(findings, outcome);
-    if (lost.status == Status::timeout && findings.contains("fault")) {
-        outcome.result.status = lost.status;
-        outcome.result.reason = lost.reason + "; before that, " + outcome.result.reason;
+// So a fault that the backend had found by then comes first.
+void add_loss(CaseOutcome& outcome, const ChildLost& lost, Phase phase,
+              const CaseSettings& settings) {
+    const std::string message = code_running_in(phase, settings) + " " + lost.what();
+    if (lost.ending.kind == Ending::Kind::timed_out) {
+        add_error(outcome.result, Status::timeout,
+                  {"timeout",
+                   fmt::format("{}; --{}timeout allows more", message,
+                               phase == Phase::lab ? "verify-" : ""),
+                   "Look for an endless loop."});
+    } else if (!outcome.has_device_fault) {
+        const bool crashed = lost.ending.kind == Ending::Kind::signalled;
+        add_error(outcome.result, crashed ? Status::crashed : Status::error,
+                  {crashed ? "crash" : "exit", message});
     }
 }
 
 } // namespace
 
-CaseResult unrun_result(const Case& one, const Device& device, Status status, std::string reason) {
-    CaseResult result;
-    result.id = one.id;
-    result.lab = one.lab;
-    result.variant = one.variant;
-    result.role = one.role;
-    result.params = one.params;
-    for (const auto& [name, value] : one.given) {
-        result.given.push_back(name);
-    }
-    result.device = device.identity;
-    result.status = status;
-    result.reason = std::move(reason);
-    result.may_skip = one.may_skip;
-    return result;
-}
-
-std::optional<CaseResult> refusal(const Case& one, const Device& device, const Catalog& catalog) {
+std::optional<CaseResult> result_if_unrunnable(const Case& one, const Device& device,
+                                               const Catalog& catalog) {
     if (auto reason = unmet(one.needs, device.capabilities, device.identity.label)) {
-        return unrun_result(one, device, Status::skipped, std::move(*reason));
+        return initial_result(one, device, Status::skipped, std::move(*reason));
     }
     const std::string& backend = device.identity.kind;
     if (catalog.find_plugin(one.lab, backend) != nullptr) {
@@ -72,29 +58,31 @@ std::optional<CaseResult> refusal(const Case& one, const Device& device, const C
     }
     for (const Plugin& plugin : catalog.broken) {
         if (same_name(plugin.lab, one.lab) && plugin.backend == backend) {
-            return unrun_result(
+            return initial_result(
                 one, device, Status::error,
                 fmt::format("{} is broken: {}", plugin.file.string(), plugin.fault));
         }
     }
-    return unrun_result(one, device, Status::skipped,
-                        fmt::format("needs {}.{}.so, which was not found", one.lab, backend));
+    return initial_result(one, device, Status::skipped,
+                          fmt::format("needs {}.{}.so, which was not found", one.lab, backend));
 }
 
 CaseOutcome run_in_process(const Case& one, const Device& device, const Catalog& catalog,
                            const CaseSettings& settings) {
-    if (auto refused = refusal(one, device, catalog)) {
-        return {std::move(*refused)};
+    if (auto unrunnable = result_if_unrunnable(one, device, catalog)) {
+        return {std::move(*unrunnable)};
     }
     Service service;
-    const auto no_listener = [](const char*, const Json&) {};
-    service.answer(open_request(device), no_listener);
+    const auto ignore = [](const char*, const Json&) {};
+    service.answer(open_request(device), ignore);
     const Plugin& plugin = *catalog.find_plugin(one.lab, device.identity.kind);
     try {
-        const Json answer = service.answer(run_request(one, device, plugin, settings), no_listener);
+        const Json answer = service.answer(run_request(one, device, plugin, settings), ignore);
         return read_answer(answer, one, device, settings, std::nullopt);
+    } catch (const JobFault&) {
+        throw;
     } catch (const std::exception& error) {
-        return {unrun_result(one, device, Status::error, std::string(cause_of(error)))};
+        return {initial_result(one, device, Status::error, std::string(cause_of(error)))};
     }
 }
 
@@ -104,7 +92,7 @@ DeviceWorker::DeviceWorker(Device device, const Catalog& catalog, std::vector<st
 DeviceWorker::~DeviceWorker() = default;
 
 void DeviceWorker::start() {
-    if (is_fit_ && process_->is_running()) {
+    if (is_usable_ && process_->is_running()) {
         return;
     }
     discard();
@@ -115,18 +103,18 @@ void DeviceWorker::start() {
                                         output.empty() ? "" : "\n", output));
     };
     try {
-        can_time_ = ask(*process_, open_request(device_), device_timeout).get<bool>();
-    } catch (const WorkerLost& lost) {
+        can_time_ = process_->ask(open_request(device_), device_timeout).get<bool>();
+    } catch (const ChildLost& lost) {
         throw failure(fmt::format("the worker {}", lost.what()));
     } catch (const RequestFailed& error) {
         throw failure(error.what());
     }
-    is_fit_ = true;
+    is_usable_ = true;
 }
 
 CaseOutcome DeviceWorker::run(const Case& one, const CaseSettings& settings) {
-    if (auto refused = refusal(one, device_, catalog_)) {
-        return {std::move(*refused)};
+    if (auto unrunnable = result_if_unrunnable(one, device_, catalog_)) {
+        return {std::move(*unrunnable)};
     }
     start();
     CaseSettings possible = settings;
@@ -134,25 +122,24 @@ CaseOutcome DeviceWorker::run(const Case& one, const CaseSettings& settings) {
     const Plugin& plugin = *catalog_.find_plugin(one.lab, device_.identity.kind);
     process_->send(to_line(run_request(one, device_, plugin, possible)));
 
-    is_fit_ = false;
-    LastWords heard;
-    CaseOutcome outcome;
+    is_usable_ = false;
+    InterimReport interim;
+    CaseOutcome outcome{initial_result(one, device_, Status::error, "")};
     try {
-        const Json answer = await_reply(*process_, limits_of(one, settings), &heard);
+        const Json answer = process_->await_reply(limits_of(one, settings), interim);
         outcome = read_answer(answer, one, device_, settings, ceilings_);
-        is_fit_ = !answer.at("end").value("broken", false);
-    } catch (const Interrupted&) {
-        throw;
-    } catch (const WorkerLost& lost) {
-        outcome.result = lost_result(one, device_, lost, heard.in_variant);
-        add_early_findings(heard.findings, outcome);
+        is_usable_ = !answer.at("end").value("broken", false);
+    } catch (const ChildLost& lost) {
+        read_backend_report(interim.backend, outcome);
+        add_loss(outcome, lost, interim.phase, settings);
     } catch (const RequestFailed& error) {
-        outcome.result = unrun_result(one, device_, Status::error, error.what());
-    } catch (const std::exception& error) {
-        outcome.result =
-            unrun_result(one, device_, Status::error,
-                         fmt::format("the plugin's reply is malformed: {}", cause_of(error)));
+        outcome.result.reason = error.what();
+    } catch (const Json::exception& error) {
+        outcome.result.reason = fmt::format("the plugin's reply is malformed: {}", cause_of(error));
+    } catch (const std::invalid_argument& error) {
+        outcome.result.reason = fmt::format("the plugin's reply is malformed: {}", error.what());
     }
+    outcome.ended_in_lab = interim.phase == Phase::lab;
     outcome.result.output = process_->take_output();
     return outcome;
 }
@@ -163,8 +150,8 @@ std::optional<Ceilings> DeviceWorker::measure_ceilings() {
         return std::nullopt;
     }
     try {
-        ceilings_ = ask(*process_, {{"op", "measure_ceilings"}}, device_timeout).get<Ceilings>();
-    } catch (const WorkerLost& lost) {
+        ceilings_ = process_->ask({{"op", "measure_ceilings"}}, device_timeout).get<Ceilings>();
+    } catch (const ChildLost& lost) {
         throw MachineError(
             fmt::format("the bandwidth test of {} {}", device_.identity.label, lost.what()));
     } catch (const RequestFailed& error) {
@@ -176,29 +163,40 @@ std::optional<Ceilings> DeviceWorker::measure_ceilings() {
     return ceilings_;
 }
 
+std::optional<std::string> DeviceWorker::try_device() {
+    start();
+    try {
+        process_->ask({{"op", "try_device"}}, device_timeout);
+        return std::nullopt;
+    } catch (const ChildLost& lost) {
+        return fmt::format("the worker {}", lost.what());
+    } catch (const RequestFailed& error) {
+        return error.what();
+    }
+}
+
 void DeviceWorker::discard() {
-    is_fit_ = false;
+    is_usable_ = false;
     process_.reset();
 }
 
-DeviceWorker::Farewell DeviceWorker::finish() {
-    Farewell farewell;
+DeviceWorker::Exit DeviceWorker::finish() {
     if (!process_) {
-        farewell.exit_code = 0;
-        return farewell;
+        return {0};
     }
+    Exit exit;
     try {
         if (!process_->is_lost()) {
-            ask(*process_, {{"op", "quit"}}, device_timeout);
+            process_->ask({{"op", "quit"}}, device_timeout);
         }
-    } catch (const WorkerLost& lost) {
+    } catch (const ChildLost& lost) {
         if (lost.ending.kind == Ending::Kind::exited) {
-            farewell.exit_code = lost.ending.code;
+            exit.code = lost.ending.code;
         }
     }
-    farewell.output = process_->take_output();
+    exit.output = process_->take_output();
     discard();
-    return farewell;
+    return exit;
 }
 
 } // namespace gpulab::host

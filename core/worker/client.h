@@ -1,4 +1,4 @@
-// Runs cases on one device, in a worker that is replaced whenever a case leaves it unfit.
+// Runs cases on one device, in a worker that is replaced whenever a case leaves it unusable.
 #pragma once
 
 #include "model/case.h"
@@ -19,7 +19,10 @@ struct CaseSettings {
     // For all but the variant. By default ten times the case's timeout, and a minute at least.
     std::optional<std::chrono::milliseconds> verify_timeout{};
     std::optional<std::filesystem::path> solution{}; // a compiled student file
-    std::optional<std::uint64_t> order{};            // of the emulator's threads
+    // For the emulator.
+    std::uint64_t order = 0; // of the threads: by index, or else seeded
+    bool watch = false;      // checks a lab's own variant as it does a solution
+    std::optional<std::uint64_t> step_limit{};
 };
 
 // What the emulator saw the case do.
@@ -29,30 +32,40 @@ struct Counts {
     std::uint64_t shuffles = 0;
 };
 
+// Where the answers in one output of a solution came from. Items that are 0 do not count.
+struct OutputOrigin {
+    std::string name;
+    std::uint64_t answer_bytes = 0;
+    std::uint64_t host_bytes = 0; // at least this many of them were copied from the host
+};
+
 struct CaseOutcome {
     CaseResult result;
     std::optional<Counts> counts{};
+    std::vector<OutputOrigin> outputs{};
+    bool has_device_fault = false; // the backend decided the status, and not the lab's check
+    bool ended_in_lab = true;      // in its set-up or check, and not in the variant
 };
 
-// The result of a case that never reached a worker.
-CaseResult unrun_result(const Case& one, const Device& device, Status status, std::string reason);
-
-// That result, if the device lacks something that the case needs, or its lab has no plugin for it.
-std::optional<CaseResult> refusal(const Case& one, const Device& device, const Catalog& catalog);
+// The case's result, if the device lacks something that it needs, or its lab has no plugin for it.
+std::optional<CaseResult> result_if_unrunnable(const Case& one, const Device& device,
+                                               const Catalog& catalog);
 
 // Runs the case untimed in this very process, for a profiler or a debugger.
 CaseOutcome run_in_process(const Case& one, const Device& device, const Catalog& catalog,
                            const CaseSettings& settings);
 
-// Whatever a lab does ends up in its result. These throw only MachineError, when the device cannot
-// be opened, and Interrupted.
+// Whatever a lab does ends up in its result. These throw only Interrupted, JobFault, and
+// MachineError when the device cannot be opened.
 class DeviceWorker {
 public:
     // `wrapper` is a command to run each worker under.
     DeviceWorker(Device device, const Catalog& catalog, std::vector<std::string> wrapper = {});
     ~DeviceWorker();
 
-    // Gates the case, runs it, and holds its answers to what it expects.
+    const Device& device() const { return device_; }
+
+    // Gates the case, runs it, and compares its answers with what it expects.
     CaseOutcome run(const Case& one, const CaseSettings& settings);
 
     // Nothing for a device that cannot be timed. Later cases get their share of these.
@@ -61,12 +74,15 @@ public:
     // The next case gets a new process.
     void discard();
 
-    struct Farewell {
-        std::optional<int> exit_code{}; // absent if it was lost before, or killed
+    // Why the device cannot do even a trivial piece of work; nothing if it can.
+    std::optional<std::string> try_device();
+
+    struct Exit {
+        std::optional<int> code{}; // absent if it was lost before, or killed
         std::string output{};
     };
     // Like `discard`, but lets the process exit by itself, so that its wrapper can report.
-    Farewell finish();
+    Exit finish();
 
 private:
     void start();
@@ -75,7 +91,7 @@ private:
     const Catalog& catalog_;
     std::vector<std::string> wrapper_;
     std::unique_ptr<WorkerProcess> process_;
-    bool is_fit_ = false;
+    bool is_usable_ = false;
     bool can_time_ = false;
     std::optional<Ceilings> ceilings_;
 };

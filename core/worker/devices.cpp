@@ -5,12 +5,11 @@
 #include "common/names.h"
 #include "common/numbers.h"
 #include "model/json.h"
+#include "process/tool.h"
 #include "worker/protocol.h"
 
 #include <fmt/format.h>
 #include <sys/utsname.h>
-
-#include <cstdlib>
 
 namespace gpulab::host {
 
@@ -28,13 +27,9 @@ Device read_device(const Json& json, const std::string& kind, bool is_alone) {
     device.identity.host = host_name();
     device.identity.label =
         kind == "emulator" && is_alone ? kind : fmt::format("{}:{}", kind, device.index);
-    Capabilities& can = device.capabilities;
-    json.at("compute_capability").get_to(can.compute_capability);
-    json.at("cooperative_launch").get_to(can.cooperative_launch);
-    json.at("max_threads_per_block").get_to(can.max_threads_per_block);
-    json.at("shared_memory_per_block").get_to(can.shared_memory_per_block);
-    json.at("memory").get_to(can.memory);
-    json.at("multiprocessors").get_to(can.multiprocessors);
+    Capabilities& value = device.capabilities;
+    REQUIRED_KEYS(compute_capability, cooperative_launch, max_threads_per_block);
+    REQUIRED_KEYS(shared_memory_per_block, memory, multiprocessors);
     return device;
 }
 
@@ -90,7 +85,7 @@ DeviceList list_devices(const std::string& kind) {
     }
     try {
         WorkerProcess worker;
-        const Json reply = ask(worker, {{"op", "list_devices"}, {"backend", kind}}, device_timeout);
+        const Json reply = worker.ask({{"op", "list_devices"}, {"backend", kind}}, device_timeout);
         DeviceList list{reply.at("state").get<std::string>()};
         read_optional(reply, "reason", list.reason);
         read_optional(reply, "toolkit", list.toolkit);
@@ -99,7 +94,7 @@ DeviceList list_devices(const std::string& kind) {
             list.devices.push_back(read_device(device, kind, devices.size() == 1));
         }
         return list;
-    } catch (const WorkerLost& lost) {
+    } catch (const ChildLost& lost) {
         return {"failed", fmt::format("the search for devices {}", lost.what())};
     } catch (const RequestFailed& error) {
         return {"failed", error.what()};
@@ -112,8 +107,7 @@ std::string backend_for(std::string_view wanted) {
         return "cuda";
     }
     if (name == "all" || name == "each") {
-        const char* emulated = std::getenv("GPULAB_EMULATOR_DEVICES");
-        return emulated != nullptr && *emulated != '\0' ? "emulator" : "cuda";
+        return environment_variable("GPULAB_EMULATOR_DEVICES").empty() ? "cuda" : "emulator";
     }
     std::string kind = name.substr(0, name.find(':'));
     if ((kind != "cuda" && kind != "emulator") || !device_index(name)) {

@@ -2,54 +2,33 @@
 
 #include "worker/devices.h"
 
-#include <boost/dll/shared_library.hpp>
+#include <dlfcn.h>
 #include <fmt/format.h>
-
-#include <map>
 
 namespace gpulab::host {
 
 namespace {
 
-namespace dll = boost::dll;
-
-// Boost.DLL gives the cause only inside its own message: "(dlerror system message: FILE: CAUSE)".
-std::string loader_cause(std::string_view message, const std::string& file) {
-    constexpr std::string_view opening = "(dlerror system message: ";
-    const std::size_t start = message.find(opening);
-    const std::size_t end = message.rfind(')');
-    if (start != std::string_view::npos && end != std::string_view::npos) {
-        message = message.substr(0, end).substr(start + opening.size());
-    }
-    if (message.starts_with(file + ": ")) {
-        message.remove_prefix(file.size() + 2);
-    }
-    return std::string(message);
-}
-
 template <class Entry>
-const Entry& load_entry(const std::string& file, const char* symbol, dll::load_mode::type scope) {
-    static auto& libraries = *new std::map<std::string, dll::shared_library>();
-    dll::shared_library& library = libraries[file];
-    try {
-        if (!library.is_loaded()) {
-            // Lazy binding would end the process at the first use of a missing symbol.
-            library.load(file, dll::load_mode::rtld_now | scope);
-        }
-    } catch (const std::exception& error) {
-        throw std::runtime_error(loader_cause(error.what(), file));
+const Entry& load_entry(const std::string& file, const char* symbol, int scope) {
+    // Lazy binding would end the process at the first use of a missing symbol.
+    void* library = dlopen(file.c_str(), RTLD_NOW | scope);
+    if (library == nullptr) {
+        const std::string cause = dlerror();
+        throw std::runtime_error(
+            cause.substr(cause.starts_with(file + ": ") ? file.size() + 2 : 0));
     }
-    if (!library.has(symbol)) {
+    const void* entry = dlsym(library, symbol);
+    if (entry == nullptr) {
         throw std::runtime_error(fmt::format("it does not export {}", symbol));
     }
-    return library.get<const Entry>(symbol);
+    return *static_cast<const Entry*>(entry);
 }
 
 } // namespace
 
 const gpulab_plugin& load_plugin(const std::string& file) {
-    const auto& plugin =
-        load_entry<gpulab_plugin>(file, "gpulab_plugin_entry", dll::load_mode::rtld_local);
+    const auto& plugin = load_entry<gpulab_plugin>(file, "gpulab_plugin_entry", RTLD_LOCAL);
     if (plugin.abi_version != GPULAB_ABI_VERSION) {
         throw std::runtime_error(
             fmt::format("it has ABI version {}, and this gpulab loads version {}; rebuild it",
@@ -64,8 +43,7 @@ const gpulab_plugin& load_plugin(const std::string& file) {
 
 const gpulab_backend& load_backend(const std::string& kind) {
     // Kernels built for the emulator call into it. CUDA plugins each bring their own runtime.
-    const auto scope =
-        kind == "emulator" ? dll::load_mode::rtld_global : dll::load_mode::rtld_local;
+    const int scope = kind == "emulator" ? RTLD_GLOBAL : RTLD_LOCAL;
     const std::string file = backend_library(kind);
     try {
         return load_entry<gpulab_backend>(file, "gpulab_backend_entry", scope);

@@ -1,5 +1,6 @@
 #include "worker/outcome.h"
 
+#include "common/errors.h"
 #include "gate/gate.h"
 #include "measure/bandwidth.h"
 #include "model/expect.h"
@@ -9,51 +10,41 @@ namespace gpulab::host {
 
 namespace {
 
-void overrule(CaseResult& result, Status status, std::string reason) {
-    result.status = status;
-    result.reason = std::move(reason);
+// Not every plugin tells a full disk from its own errors.
+bool is_disk_full(const std::filesystem::path& folder) {
+    std::error_code unknown; // the space is then the largest number
+    return std::filesystem::space(folder, unknown).available < (64 << 10);
 }
 
-void hold_to_account(CaseResult& result, const Case& one, std::uint64_t checks) {
-    if (result.status != Status::passed) {
-        return;
-    }
+void check_expected_values(CaseResult& result, const Case& one, std::uint64_t checks) {
     if (checks == 0) {
-        overrule(result, Status::error, "the lab made no check, so the case cannot pass");
+        result.status = Status::error;
+        result.reason = "the lab made no check, so the case cannot pass";
     } else if (auto reason = unexpected_values(one.expect, result.values, result.tolerances)) {
-        overrule(result, Status::failed, std::move(*reason));
+        add_error(result, Status::failed, {"unexpected_value", std::move(*reason)});
     }
+}
+
+// The plugin knows what is in each output, and the emulator how many of its bytes the host wrote.
+std::vector<OutputOrigin> output_origins(const Json& outputs, const Json& counts) {
+    std::vector<OutputOrigin> origins;
+    for (const Json& output : outputs) {
+        OutputOrigin& origin = origins.emplace_back();
+        output.at("name").get_to(origin.name);
+        output.at("answer_bytes").get_to(origin.answer_bytes);
+        for (const Json& buffer : counts.value("host_written", Json::array())) {
+            if (buffer.at("address") == output.at("address")) {
+                // A copy of zeros only clears the output.
+                const auto written = buffer.at("written").get<std::uint64_t>();
+                origin.host_bytes =
+                    written - std::min(written, output.at("zero_bytes").get<std::uint64_t>());
+            }
+        }
+    }
+    return origins;
 }
 
 } // namespace
-
-void read_findings(const Json& end, CaseOutcome& outcome) {
-    if (end.contains("fault")) {
-        read_outcome(end.at("fault"), outcome.result);
-    }
-    read_optional(end, "warnings", outcome.result.warnings);
-    if (end.contains("counts")) {
-        Counts& counts = outcome.counts.emplace();
-        read_optional(end.at("counts"), "launches", counts.launches);
-        read_optional(end.at("counts"), "cooperative_launches", counts.cooperative_launches);
-        read_optional(end.at("counts"), "shuffles", counts.shuffles);
-    }
-}
-
-Json plugin_request(std::string_view op, const Plugin& plugin) {
-    return {{"op", std::string(op)}, {"plugin", plugin.file.string()}, {"backend", plugin.backend}};
-}
-
-Json case_request(const Case& one) {
-    Json request;
-    request["variant"] = one.variant;
-    request["params"] = one.params;
-    request["given"] = Json::array();
-    for (const auto& [name, value] : one.given) {
-        request["given"].push_back(name);
-    }
-    return request;
-}
 
 Json open_request(const Device& device) {
     return {{"op", "open"}, {"backend", device.identity.kind}, {"index", device.index}};
@@ -71,9 +62,10 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
     if (settings.solution) {
         for_plugin["solution"] = std::filesystem::absolute(*settings.solution).string();
     }
-    Json for_backend{{"id", one.id}, {"seed", one.seed}};
-    if (settings.order) {
-        for_backend["order"] = *settings.order;
+    Json for_backend{
+        {"id", one.id}, {"seed", one.seed}, {"order", settings.order}, {"watch", settings.watch}};
+    if (settings.step_limit) {
+        for_backend["step_limit"] = *settings.step_limit;
     }
     Json request = plugin_request("run", plugin);
     request["is_peer"] = one.role != Role::ours;
@@ -82,18 +74,57 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
     return request;
 }
 
+void read_backend_report(const Json& report, CaseOutcome& outcome) {
+    CaseResult& result = outcome.result;
+    const auto findings = report.value("findings", std::vector<Finding>());
+    outcome.has_device_fault = report.contains("fault");
+    if (outcome.has_device_fault) {
+        read_outcome(report.at("fault"), result);
+        if (result.status == Status::error) {
+            throw JobFault(result.reason);
+        }
+        std::erase_if(result.findings, std::mem_fn(&Finding::is_error));
+        if (first_error(findings) == nullptr) {
+            result.findings.push_back({"device_fault", result.reason});
+        }
+    }
+    result.findings.insert(result.findings.begin(), findings.begin(), findings.end());
+    add_source_lines(result.findings);
+    if (findings.empty()) {
+        read_optional(report, "warnings", result.warnings);
+    }
+    for (const Finding& finding : result.findings) {
+        if (!finding.is_error()) {
+            result.warnings.push_back(to_text(finding));
+        }
+    }
+    if (report.contains("counts")) {
+        Counts& value = outcome.counts.emplace();
+        const Json& json = report.at("counts");
+        OPTIONAL_KEYS(launches, cooperative_launches, shuffles);
+    }
+}
+
 CaseOutcome read_answer(const Json& answer, const Case& one, const Device& device,
                         const CaseSettings& settings, const std::optional<Ceilings>& ceilings) {
-    CaseOutcome outcome{unrun_result(one, device, Status::error, "")};
+    CaseOutcome outcome{initial_result(one, device, Status::error, "")};
     CaseResult& result = outcome.result;
     const Json& reply = answer.at("outcome");
     read_outcome(reply, result);
     for (auto& [name, file] : result.artifacts) {
         file = settings.artifact_dir / file;
     }
-    read_findings(answer.at("end"), outcome);
-    hold_to_account(result, one, reply.value("checks", std::uint64_t{0}));
-
+    const Json& report = answer.at("end");
+    read_backend_report(report, outcome);
+    if (result.status == Status::error &&
+        (reply.value("machine_fault", false) || is_disk_full(settings.out))) {
+        throw JobFault(result.reason);
+    }
+    outcome.outputs = output_origins(reply.value("device_outputs", Json::array()),
+                                     report.value("counts", Json::object()));
+    if (result.status == Status::passed) {
+        check_expected_values(result, one, reply.value("checks", std::uint64_t{0}));
+    }
     // The time of a wrong answer means nothing.
     if (result.status == Status::passed) {
         read_optional(answer, "time", result.time);

@@ -1,42 +1,65 @@
 #include "worker/protocol.h"
 
 #include "common/errors.h"
+#include "common/files.h"
 #include "common/numbers.h"
-
-#include <gpulab/abi.h>
-
-#include <cstdlib>
+#include "process/tool.h"
 
 namespace gpulab::host {
 
-Json await_reply(WorkerProcess& worker, TimeLimits limits, LastWords* heard) {
-    LastWords unwanted;
-    LastWords& words = heard != nullptr ? *heard : unwanted;
-    auto limit = limits.lab;
+namespace {
+
+std::vector<std::string> with_worker(std::vector<std::string> wrapper) {
+    wrapper.insert(wrapper.end(), {program_path(), "worker"});
+    return wrapper;
+}
+
+} // namespace
+
+WorkerProcess::WorkerProcess(std::vector<std::string> wrapper)
+    : ChildProcess(with_worker(std::move(wrapper))) {}
+
+Json WorkerProcess::await_reply(TimeLimits limits, InterimReport& interim) {
     while (true) {
-        Json message = parse_json(worker.receive(limit));
+        Json message =
+            parse_json(receive(interim.phase == Phase::lab ? limits.lab : limits.variant));
         if (message.contains("error")) {
             throw RequestFailed(message.at("error").get<std::string>());
         }
         if (message.contains("findings")) {
-            words.findings = std::move(message.at("findings"));
+            interim.backend = std::move(message.at("findings"));
         } else if (message.contains("phase")) {
-            words.in_variant = message.at("phase") == int{GPULAB_PHASE_VARIANT};
-            limit = words.in_variant ? limits.variant : limits.lab;
+            interim.phase = message.at("phase").get<Phase>();
         } else {
             return std::move(message.at("reply"));
         }
     }
 }
 
-Json ask(WorkerProcess& worker, const Json& request, std::chrono::milliseconds limit) {
-    worker.send(to_line(request));
-    return await_reply(worker, {limit});
+Json WorkerProcess::ask(const Json& request, std::chrono::milliseconds limit) {
+    send(to_line(request));
+    InterimReport unused;
+    return await_reply({limit}, unused);
+}
+
+Json plugin_request(std::string_view op, const Plugin& plugin) {
+    return {{"op", std::string(op)}, {"plugin", plugin.file.string()}, {"backend", plugin.backend}};
+}
+
+Json case_request(const Case& one) {
+    Json request;
+    request["variant"] = one.variant;
+    request["params"] = one.params;
+    request["given"] = Json::array();
+    for (const auto& [name, value] : one.given) {
+        request["given"].push_back(name);
+    }
+    return request;
 }
 
 std::chrono::milliseconds load_timeout() {
-    const char* text = std::getenv("GPULAB_LOAD_TIMEOUT");
-    const auto limit = parse_duration(text == nullptr || *text == '\0' ? "15s" : text);
+    const std::string text = environment_variable("GPULAB_LOAD_TIMEOUT");
+    const auto limit = parse_duration(text.empty() ? "15s" : text);
     if (!limit) {
         throw UsageError("GPULAB_LOAD_TIMEOUT must be a duration such as 30s");
     }

@@ -1,12 +1,16 @@
 // What supervisor and worker say to each other, a JSON object a line.
 //
 // A request has an `op`; Service::answer lists them. The worker sends any number of
-// {"phase": N} and {"findings": ...}, each of which restarts the clock, and then {"reply": ...} or
-// {"error": "..."}.
+// {"phase": N} and {"findings": ...}, and then {"reply": ...} or {"error": "..."}. Each message
+// restarts the clock.
 #pragma once
 
 #include "common/json.h"
+#include "model/case.h"
+#include "model/catalog.h"
 #include "process/child.h"
+
+#include <gpulab/abi.h>
 
 namespace gpulab::host {
 
@@ -15,21 +19,36 @@ struct RequestFailed : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// Whose code the worker is running. `loading` is for the global constructors of a solution.
+enum class Phase { lab = GPULAB_PHASE_LAB, variant = GPULAB_PHASE_VARIANT, loading = -1 };
+
 struct TimeLimits {
     std::chrono::milliseconds lab;
     std::chrono::milliseconds variant = lab;
 };
 
-// What the worker has said so far, which is all that is known if it is lost.
-struct LastWords {
-    bool in_variant = false;
-    Json findings = Json::object(); // as the backend's `end_case` would give them
+// What the worker has sent before its reply, which is all that is known if it is lost.
+struct InterimReport {
+    Phase phase = Phase::lab;
+    Json backend = Json::object(); // as its `end_case` would reply
 };
 
-// Waits for the answer to the oldest request. Throws RequestFailed, WorkerLost or Interrupted.
-Json await_reply(WorkerProcess& worker, TimeLimits limits, LastWords* heard = nullptr);
+// The supervisor's end of a `gpulab worker` process.
+class WorkerProcess : public ChildProcess {
+public:
+    // `wrapper` is a command to run the worker under.
+    explicit WorkerProcess(std::vector<std::string> wrapper = {});
 
-Json ask(WorkerProcess& worker, const Json& request, std::chrono::milliseconds limit);
+    // Waits for the answer to the oldest request. Throws RequestFailed, and what `receive` does.
+    Json await_reply(TimeLimits limits, InterimReport& interim);
+    Json ask(const Json& request, std::chrono::milliseconds limit);
+};
+
+// A request to the worker about a plugin.
+Json plugin_request(std::string_view op, const Plugin& plugin);
+
+// The keys that a plugin's `plan` and `run` both take.
+Json case_request(const Case& one);
 
 // How long a plugin may take to load, describe itself or plan a case.
 std::chrono::milliseconds load_timeout();

@@ -4,6 +4,9 @@
 #include "measure/sampler.h"
 #include "model/json.h"
 #include "worker/libraries.h"
+#include "worker/protocol.h"
+
+#include <dlfcn.h>
 
 #include <chrono>
 #include <cmath>
@@ -39,10 +42,29 @@ const gpulab_plugin& plugin_of(const Json& request) {
     return load_plugin(request.at("plugin").get<std::string>());
 }
 
+// Runs a solution's global constructors in a phase of their own, so that their faults are not taken
+// for the lab's. If the file does not load at all, the plugin says why when it tries.
+void load_solution(const std::string& file, const Notify& notify) {
+    notify("phase", Phase::loading);
+    dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    notify("phase", Phase::lab);
+}
+
+// Uses the device's memory and runs a kernel of the backend's own, which is known to be right.
+bool try_device(const gpulab_device& device) {
+    void* memory = nullptr;
+    if (device.allocate(4, &memory) != GPULAB_OK || device.fill(memory, 0, 4) != GPULAB_OK ||
+        device.synchronize() != GPULAB_OK) {
+        throw std::runtime_error(device.last_error());
+    }
+    device.release(memory);
+    return true;
+}
+
 // What stands behind the gpulab_host of one case.
 struct CaseHost {
     const gpulab_backend& backend;
-    const Listener& tell;
+    const Notify& notify;
     bool is_peer = false;
     std::int32_t phase = GPULAB_PHASE_LAB;
     std::optional<Time> time{};
@@ -50,11 +72,11 @@ struct CaseHost {
     static void enter_phase(void* context, std::int32_t phase) {
         auto& host = *static_cast<CaseHost*>(context);
         host.phase = phase;
-        host.tell("phase", phase);
+        host.notify("phase", phase);
     }
 
     static void pass_on_findings(void* context, const char* json) {
-        static_cast<CaseHost*>(context)->tell("findings", parse_json(json));
+        static_cast<CaseHost*>(context)->notify("findings", parse_json(json));
     }
 
     static gpulab_status measure(void* context, std::int32_t method, gpulab_work work,
@@ -65,7 +87,7 @@ struct CaseHost {
         }
         Sampler sampler(host.is_peer);
         const gpulab_status status = host.sample(sampler, method, work, work_context);
-        host.tell("phase", host.phase);
+        host.notify("phase", host.phase);
         if (status == GPULAB_OK) {
             host.time = Time{method == GPULAB_TIMING_EVENTS ? "events" : "wall", sampler.median(),
                              sampler.spread(), sampler.samples()};
@@ -82,7 +104,7 @@ struct CaseHost {
         while (!sampler.is_done()) {
             // The timeout is for one run, but waking the supervisor for each would add noise.
             if (elapsed_ms >= next_report_ms) {
-                tell("phase", int{GPULAB_PHASE_VARIANT});
+                notify("phase", int{GPULAB_PHASE_VARIANT});
                 next_report_ms = elapsed_ms + 50;
             }
             double sample_ms = 0;
@@ -99,7 +121,7 @@ struct CaseHost {
 
 } // namespace
 
-Json Service::answer(const Json& request, const Listener& tell) {
+Json Service::answer(const Json& request, const Notify& notify) {
     const auto op = request.at("op").get<std::string>();
     if (op == "list_devices") {
         return collect(load_backend(request.at("backend").get<std::string>()).list_devices);
@@ -118,8 +140,11 @@ Json Service::answer(const Json& request, const Listener& tell) {
     if (op == "measure_ceilings" && backend_ != nullptr) {
         return measure_ceilings();
     }
+    if (op == "try_device" && backend_ != nullptr) {
+        return try_device(*backend_->device);
+    }
     if (op == "run" && backend_ != nullptr) {
-        return run_case(request, tell);
+        return run_case(request, notify);
     }
     throw std::logic_error("the worker cannot " + op);
 }
@@ -144,9 +169,9 @@ Json Service::measure_ceilings() const {
 }
 
 // Replies with the plugin's `outcome`, the backend's `end` and the `time`.
-Json Service::run_case(const Json& request, const Listener& tell) const {
+Json Service::run_case(const Json& request, const Notify& notify) const {
     const gpulab_plugin& plugin = plugin_of(request);
-    CaseHost context{*backend_, tell, request.at("is_peer").get<bool>()};
+    CaseHost context{*backend_, notify, request.at("is_peer").get<bool>()};
     const gpulab_host host{sizeof(gpulab_host), backend_->device, &context, CaseHost::enter_phase,
                            CaseHost::measure};
     const std::string text = to_line(request.at("request"));
@@ -155,6 +180,10 @@ Json Service::run_case(const Json& request, const Listener& tell) const {
     const gpulab_reply findings{sizeof(gpulab_reply), &context, CaseHost::pass_on_findings};
     if (backend_->watch_case != nullptr) {
         backend_->watch_case(&findings);
+    }
+    if (const std::string solution = request.at("request").value("solution", "");
+        !solution.empty()) {
+        load_solution(solution, notify);
     }
     Json answer;
     answer["outcome"] =

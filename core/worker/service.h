@@ -9,18 +9,18 @@ struct gpulab_backend;
 
 namespace gpulab::host {
 
-// Hears the messages that protocol.h allows before a reply.
-using Listener = std::function<void(const char* key, Json value)>;
+// Sends the messages that protocol.h allows before a reply.
+using Notify = std::function<void(const char* key, Json value)>;
 
 class Service {
 public:
     // Throws if the request cannot be met.
-    Json answer(const Json& request, const Listener& tell);
+    Json answer(const Json& request, const Notify& notify);
 
 private:
     Json open_device(const Json& request);
     Json measure_ceilings() const;
-    Json run_case(const Json& request, const Listener& tell) const;
+    Json run_case(const Json& request, const Notify& notify) const;
 
     const gpulab_backend* backend_ = nullptr;
 };

@@ -155,7 +155,7 @@ void add_edge_cases(gpulab::Exercise& exercise) {
         .edge_case({{"n", 192}})
         .edge_case({{"n", 193}})
         .edge_case({{"n", 210}, {"block", 64}, {"density", 0.05}})
-        .edge_case({{"n", 384}, {"density", 0.9}});
+        .edge_case({{"n", 260}, {"block", 130}, {"density", 1.0}}); // a pair overflows a byte
 }
 
 } // namespace

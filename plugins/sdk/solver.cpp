@@ -68,13 +68,13 @@ const gpulab_variant_services Solver::offered_services{
         },
     .skip =
         [](const char* reason) {
-            current->give_up(current->may_skip_
-                                 ? std::make_exception_ptr(Skip(reason))
-                                 : std::make_exception_ptr(std::runtime_error(reason)));
+            current->record_failure(current->may_skip_
+                                        ? std::make_exception_ptr(Skip(reason))
+                                        : std::make_exception_ptr(std::runtime_error(reason)));
         },
     .error =
         [](const char* reason) {
-            current->give_up(std::make_exception_ptr(std::runtime_error(reason)));
+            current->record_failure(std::make_exception_ptr(std::runtime_error(reason)));
         },
     .warn =
         [](const char* kind, const char* message, const char* advice) {
@@ -95,7 +95,7 @@ Solver::Solver(const Contents& contents, const Variant& variant, const Request& 
 }
 
 Solver::~Solver() {
-    forget();
+    reset();
     current = nullptr;
 }
 
@@ -117,7 +117,7 @@ void Solver::poison_scratch() const {
     }
 }
 
-void Solver::forget() {
+void Solver::reset() {
     for (; !clean_ups_.empty(); clean_ups_.pop_back()) {
         clean_ups_.back()();
     }
@@ -139,15 +139,15 @@ void* Solver::next_scratch(std::uint64_t bytes) noexcept {
         }
         return block.data();
     } catch (const Skip& shortage) {
-        give_up(may_skip_ ? std::current_exception()
-                          : std::make_exception_ptr(MachineFault(shortage.what())));
+        record_failure(may_skip_ ? std::current_exception()
+                                 : std::make_exception_ptr(MachineFault(shortage.what())));
     } catch (const std::exception&) {
-        give_up(std::current_exception());
+        record_failure(std::current_exception());
     }
     return nullptr;
 }
 
-void Solver::give_up(std::exception_ptr failure) {
+void Solver::record_failure(std::exception_ptr failure) {
     if (!failure_) {
         failure_ = std::move(failure);
     }

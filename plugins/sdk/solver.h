@@ -30,13 +30,13 @@ public:
 
     void poison_scratch() const;
     // Drops the scratch memory and what `once_per_case` kept, before another problem is solved.
-    void forget();
+    void reset();
 
 private:
     static const gpulab_variant_services offered_services;
 
     void* next_scratch(std::uint64_t bytes) noexcept;
-    void give_up(std::exception_ptr failure);
+    void record_failure(std::exception_ptr failure);
 
     const gpulab_device& device_;
     Reply& reply_;

@@ -26,6 +26,9 @@ void run_variant(const CaseState& state, Work work) {
     state.host.enter_phase(state.host.context, GPULAB_PHASE_VARIANT);
     const gpulab_status status = work();
     state.solver.rethrow_failure();
+    if (status != GPULAB_OK && !state.request.solution.empty()) { // it was the timer that failed
+        throw detail::MachineFault(state.host.device->last_error());
+    }
     detail::require_ok(*state.host.device, status);
     synchronize(state);
     state.host.enter_phase(state.host.context, GPULAB_PHASE_LAB);
@@ -111,7 +114,7 @@ detail::WrongAnswer::WrongAnswer(std::vector<Finding> errors)
     : std::runtime_error(joined_messages(errors)), findings(std::move(errors)) {}
 
 void Case::run_once(const Problem& problem, const Check& check) {
-    state_.solver.forget();
+    state_.solver.reset();
     Repetition repetition{state_.solver, problem};
     run_variant(state_, [&] { return Repetition::start(&repetition); });
     check_outputs(state_, check, "");

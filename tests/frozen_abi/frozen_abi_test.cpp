@@ -19,6 +19,23 @@ TEST_CASE("a plain C plugin built against ABI version 1 describes, plans and run
     run_plain_lab("emulator");
 }
 
+TEST_CASE("a plain C module built against version 1 of variant_abi.h gets every service") {
+    const std::filesystem::path tests = tree_root() / "libexec/gpulab/tests";
+    const TempDir plugins;
+    copy(tests / "sdk_plugins/probe.emulator.so", plugins.path());
+    plugins.write("probe.peers/on_the_cpu.so", read_file(tests / "frozen_abi/plain_peer.so"));
+    const Run run =
+        run_cases({"--lab", "probe", "--variant", "on_the_cpu", "--device", "emulator", "--set",
+                   "fault=[none, wrong_item, throws]", "--plugin-path", plugins.path()});
+    REQUIRE(run.cases.size() == 3);
+    CHECK(run.cases[0]["status"] == "passed");
+    CHECK(run.cases[0]["metrics"]["items"] == 100);
+    CHECK(run.cases[0]["output"] == "cleaned up\n");
+    CHECK(run.cases[1]["status"] == "skipped");
+    CHECK(run.cases[2]["status"] == "error");
+    CHECK(run.cases[2]["reason"] == "not today");
+}
+
 GPU_TEST_CASE("a plain C plugin built against ABI version 1 is timed") {
     SKIP_WITHOUT_GPU();
     CHECK(run_plain_lab("cuda")["plain/fill"]["time"]["median_ms"] > 0);

@@ -34,3 +34,6 @@ foreach(fault IN ITEMS missing_symbol other_abi no_entry crashes hangs babbles)
     add_test_module(broken_${fault} broken/${fault}.emulator.so
                     SOURCES plugins/broken.c DEFINITIONS FAULT_${fault})
 endforeach()
+
+add_test(NAME "host: the folders of core form no cycle"
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/core_layers.cmake)

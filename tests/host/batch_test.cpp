@@ -261,3 +261,25 @@ TEST_CASE("a journal of format 1 still merges, and a newer one is refused by nam
     CHECK(resumed.exit_code == 2);
     CHECK(resumed.err == has("new/journal.jsonl has format 2"));
 }
+
+TEST_CASE("a run that the first release began is finished by this one") {
+    const Bench bench;
+    fs::copy(host_files() / "fixtures/format-1-run", bench / "old");
+    const Finished resumed = bench.gpulab("run --resume", "old");
+    CHECK(resumed.exit_code == 0);
+    CHECK(resumed.err == has("another release of gpulab began old"));
+    REQUIRE(resumed.cases().size() == 3);
+    CHECK(resumed.cases()[1]["values"]["sum"] == 8);
+    CHECK(bench.gpulab("run --resume --seed 2", "old").err == has("cannot resume"));
+}
+
+TEST_CASE("a case whose file cannot be written gets no result, and --resume runs it") {
+    const Bench bench;
+    const std::string command =
+        "run --lab sieve --variant wheel --set hi=1e6 --set list=yes --device emulator";
+    const Finished cut = bench.gpulab(command, "out", "ulimit -f 200");
+    CHECK(cut.exit_code == 3);
+    CHECK(cut.cases().empty());
+    CHECK(cut.absent() == has("primes.txt: File too large"));
+    CHECK(bench.gpulab(command + " --resume", "out").results["summary"]["passed"] == 1);
+}

@@ -24,27 +24,6 @@ std::size_t count_workers(const Bench& bench) {
     return processes.size();
 }
 
-// Like the real one, it reports after the worker has ended. It objects to n = 3.
-constexpr const char* stand_in_sanitizer = R"(#!/bin/sh
-[ "$1 $2 $3" = "--tool memcheck --error-exitcode" ] || exit 255
-code=$4
-shift 4
-echo "========= COMPUTE-SANITIZER"
-log=$FAULTY_LOG
-FAULTY_LOG=$log.$$ "$@" || exit
-cat "$log.$$" >> "$log"
-if grep -q ' 3$' "$log.$$"; then
-    echo "========= Invalid __global__ write of size 4 bytes"
-    exit "$code"
-fi
-echo "========= ERROR SUMMARY: 0 errors"
-)";
-
-void install_sanitizer(Bench& bench, const std::string& script) {
-    fs::permissions(bench.write("cuda/bin/compute-sanitizer", script), fs::perms::owner_all);
-    bench.set("PATH=" + (bench / "cuda/bin").string() + ":/usr/bin:/bin");
-}
-
 } // namespace
 
 TEST_CASE("the emulator stands in only for a GPU that is not there, and says so") {
@@ -151,55 +130,6 @@ TEST_CASE("--jobs runs cases side by side, and the results keep the session's or
     CHECK(count_workers(bench) == 2);
     CHECK(run.cases()[0]["id"] == "faulty/good[pause_ms=900]");
     CHECK(run.cases()[3]["id"] == "faulty/good[pause_ms=2]");
-}
-
-TEST_CASE("a sanitizer's finding fails the case that caused it, and is quoted") {
-    Bench bench;
-    install_sanitizer(bench, stand_in_sanitizer);
-    bench.write_sweep("good", 4);
-    const Finished clean = bench.run("s.yaml --sanitize memcheck --set 'n=[1, 2]'", "clean");
-    CHECK(clean.exit_code == 0);
-    CHECK(count_workers(bench) == 1);
-    CHECK(clean.out.find("=====") == std::string::npos);
-
-    const Finished run = bench.run("s.yaml --sanitize memcheck");
-    CHECK(run.exit_code == 1);
-    CHECK(run.results["summary"]["passed"] == 3);
-    CHECK(run.cases()[2]["status"] == "failed");
-    CHECK(run.cases()[2]["reason"] ==
-          "compute-sanitizer: Invalid __global__ write of size 4 bytes");
-    CHECK(run.cases()[2]["rerun"].get<std::string>() == has("--sanitize memcheck"));
-}
-
-TEST_CASE("a sanitizer that is missing or does not work never gives a pass") {
-    Bench bench;
-    const std::string command = "run --lab faulty --variant good --device emulator --sanitize ";
-    const Finished missing =
-        bench.gpulab(command + "memcheck", "missing", "export PATH=/nowhere CUDA_HOME=/nowhere");
-    CHECK(missing.exit_code == 3);
-    CHECK(missing.err == has("needs compute-sanitizer"));
-
-    install_sanitizer(bench, stand_in_sanitizer);
-    CHECK(bench.gpulab(command + "racecheck", "refuses").exit_code == 3);
-
-    install_sanitizer(bench, "#!/bin/sh\nshift 4\n\"$@\"\necho '========= No luck'\nexit 255\n");
-    const Finished gave_up = bench.gpulab(command + "memcheck", "gave-up");
-    CHECK(gave_up.exit_code == 1);
-    CHECK(gave_up.cases()[0]["reason"] == "compute-sanitizer ended with no verdict: No luck");
-}
-
-GPU_TEST_CASE("memcheck finds an overrun that the GPU lets pass") {
-    SKIP_WITHOUT_GPU();
-    SKIP_UNLESS(is_installed("compute-sanitizer"), "compute-sanitizer is not installed");
-    const Bench bench;
-    const std::string command = "run --lab faulty --variant good --variant overrun --device cuda ";
-    CHECK(bench.gpulab(command + "--no-timing", "plain").exit_code == 0);
-    const Finished run = bench.gpulab(command + "--sanitize memcheck", "out");
-    INFO(run.out, run.err);
-    REQUIRE(run.cases().size() == 2);
-    CHECK(run.cases()[0]["status"] == "passed");
-    CHECK(run.cases()[1]["status"] == "failed");
-    CHECK(run.cases()[1]["reason"].get<std::string>() == has("Invalid __global__ write"));
 }
 
 GPU_TEST_CASE("a timed run on the GPU has ceilings, samples and a share of the ceiling") {

@@ -67,12 +67,52 @@ TEST_CASE("a variant that never ends is killed with all that it started") {
     const Bench bench;
     const Finished run = run_between_good_cases(bench,
                                                 {{"hang", "timeout", "within 0.3 s; --timeout"},
+                                                 {"spins", "timeout", "the variant"},
                                                  {"ignores_sigterm", "timeout", "the variant"},
                                                  {"floods_for_ever", "timeout", "the variant"},
                                                  {"forks_and_hangs", "timeout", "the variant"}},
                                                 "--device emulator");
     CHECK(run.exit_code == 1);
-    CHECK(run.results["summary"]["timeout"] == 4);
+    CHECK(run.results["summary"]["timeout"] == 5);
+}
+
+TEST_CASE("waiting for a core does not count towards the timeout") {
+    CHECK(Bench().run("--lab faulty --variant shares_a_core --timeout 800ms").exit_code == 0);
+}
+
+TEST_CASE("a worker that is killed from outside leaves no result, and --resume runs its case") {
+    const Bench bench;
+    bench.write_sweep("good", 3);
+    const Finished killed =
+        bench.gpulab("run s.yaml --device emulator", "out", "export FAULTY_KILLED=2");
+    CHECK(killed.exit_code == 3);
+    CHECK(killed.cases().size() == 2);
+    CHECK(killed.absent() == has("faulty/good[n=2]: a gpulab process died of signal 9"));
+    CHECK(killed.out == has("run --resume --out out"));
+    const Finished resumed = bench.run("s.yaml --resume");
+    CHECK(resumed.exit_code == 0);
+    CHECK(resumed.results["summary"]["passed"] == 3);
+}
+
+TEST_CASE("closed standard streams upset no worker, and output that is lost gives no verdict") {
+    const Bench bench;
+    int runs = 0;
+    for (const std::string streams : {"<&-", ">&-", "<&- >&-", "<&- >&- 2>&-"}) {
+        INFO(streams);
+        const Finished run = bench.gpulab("run --lab faulty --variant good --device emulator",
+                                          std::to_string(++runs), "exec " + streams);
+        CHECK(run.exit_code == 0);
+        CHECK(run.results["summary"]["passed"] == 1);
+    }
+    for (const std::string command : {"list --json", "describe faulty", "--version",
+                                      "run --lab faulty --variant good --device emulator"}) {
+        INFO(command);
+        const Finished full = bench.gpulab(command, "", "exec >/dev/full");
+        CHECK(full.exit_code == 3);
+        CHECK(full.err == has("No space left on device"));
+    }
+    CHECK(bench.gpulab("run --lab faulty --variant wrong --device emulator", "", "exec >/dev/full")
+              .exit_code == 1);
 }
 
 TEST_CASE("verification has its own timeout") {

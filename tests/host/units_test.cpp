@@ -1,5 +1,7 @@
 // The host's plain functions: sampling, bandwidth, shards, quoting and the results file.
 #include "bench.h"
+#include "check/compiler.h"
+#include "check/compiler_messages.h"
 
 #include "common/shell.h"
 #include "measure/bandwidth.h"
@@ -215,4 +217,32 @@ TEST_CASE("a results.json of format 1 opens, and a damaged or newer one is refus
     CHECK(refusal(R"({"format": 1, "cases": [{}]})") == has("'id' not found"));
     CHECK(refusal("{\"x\":" + std::string(200'000, '[') + std::string(200'000, ']') +
                   R"(,"format":1,"cases":[]})") == has("nested too deeply"));
+}
+
+TEST_CASE("a GPU that nvcc does not know gets PTX, and one that it has dropped is named") {
+    const gpulab::test::TempDir folder;
+    const auto nvcc = folder.write("nvcc", "#!/bin/sh\nprintf 'compute_%s\\n' 75 90 80 86\n");
+    permissions(nvcc, std::filesystem::perms::owner_all);
+    CHECK(nvcc_architecture(nvcc, 8.6) == "sm_86");
+    CHECK(nvcc_architecture(nvcc, 8.7) == "compute_86");
+    CHECK(nvcc_architecture(nvcc, 12.0) == "compute_90");
+    CHECK_THROWS_AS(nvcc_architecture(nvcc, 7.0), MachineError);
+}
+
+TEST_CASE("only an error about the code is a build error") {
+    for (const std::string line :
+         {"a b.cu:3:14: error: 'x' was not declared", "a.cu:1:10: fatal error: b.h: No such file",
+          "a.cu(3): error: identifier \"x\" is undefined",
+          "a.cu(3): error #20011-D: calling a host function",
+          "a.cu:(.text+0x1f): undefined reference to `f()'", "a.cu:5: Error: no such instruction",
+          "ptxas error   : Entry function 'f' uses too much shared data"}) {
+        CHECK(first_source_error("a.cu:1:1: warning: unused\n" + line + "\nthe rest\n") == line);
+    }
+    for (const char* messages : {"", "collect2: fatal error: ld terminated with signal 9 [Killed]",
+                                 "nvcc error   : 'cicc' died due to signal 9 (Kill signal)",
+                                 "a.cu:1:1: warning: unused\n    1 | // b.cu:2: error: quoted",
+                                 "a.cu(9): catastrophic error: error while writing generated C "
+                                 "file: Disk quota exceeded"}) {
+        CHECK_FALSE(first_source_error(messages));
+    }
 }

@@ -39,11 +39,33 @@ TEST_CASE("JUnit marks each status, and counts them") {
     CHECK(query(xml, "concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)") == "7141");
     CHECK(query(xml, "//testsuite[@name='sieve']/@errors") == "3");
     CHECK(query(xml, "//testcase[@name='sieve/a'][not(*)]/@time") == "1.500000");
+    CHECK(query(xml, "//testsuite[@name='sieve']/@time") == "1.500000");
+    CHECK(query(xml, "/*/@time") == "1.500000");
+    CHECK(query(xml, "count(//*[starts-with(name(), 'test')][not(@time)])") == "0");
     CHECK(query(xml, "//testcase[@name='sieve/b']/failure") ==
           "the reason of b\nrerun: gpulab run --variant b");
     CHECK(query(xml, "//testcase[@name='sieve/c']/skipped/@message") == "the reason of c");
     CHECK(query(xml, "//testcase[@name='sieve/e']/error/@type") == "timeout");
     CHECK(query(xml, "//error[@type='absent']/@message") == "shard 2/3");
+}
+
+TEST_CASE("findings survive results.json, and are shown with their lines and advice") {
+    Results results = results_of({ended("a", Status::failed)});
+    results.cases[0].findings = {{"race",
+                                  "two threads write <x>",
+                                  "Add a barrier.",
+                                  Severity::error,
+                                  {{"a.cu", 4, "x = 1;"}, {"b.cuh", 12, "x = 2;"}},
+                                  3}};
+    results = results_from_json(results_to_json(results), "");
+    CHECK(query(junit_report(results, {}), "//failure") ==
+          "a.cu:4: error: two threads write <x> (3 times)\n"
+          "    4 | x = 1;\n"
+          "  and at b.cuh:12\n"
+          "   12 | x = 2;\n"
+          "  Add a barrier.\n"
+          "rerun: gpulab run --variant a");
+    CHECK(html_report(results, {}) == has("   12 | x = 2;\\n  Add a barrier."));
 }
 
 TEST_CASE("JUnit names are unique, and users' text stays text") {

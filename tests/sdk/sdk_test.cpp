@@ -46,6 +46,15 @@ void check_verdicts(const Run& run) {
     check_case(run, "kernel[fault=undeclared_value]", "error", "'lats' is not declared");
     check_case(run, "on_the_cpu[fault=throws]", "error", "the library gave up");
     check_case(run, "not_built", "skipped", "needs libnosuch");
+    const auto finding = [&](const std::string& fault) {
+        return run["probe/kernel[fault=" + fault + "]"].at("findings").at(0);
+    };
+    CHECK(finding("wrong_item") == Json::parse(R"json({
+        "kind": "wrong_answer", "severity": "error", "places": [], "advice": "", "count": 1,
+        "message": "y[7] is 15, expected 14 within 0.25 (1 of 100 differ)",
+        "array": "y", "index": 7, "found": 15, "expected": 14})json"));
+    CHECK(finding("not_a_number").at("found").is_null());
+    CHECK(finding("changed_input").at("kind") == "input_changed");
     for (const std::string variant : {"kernel", "on_the_cpu"}) {
         const Json& result = run["probe/" + variant + "[fault=none]"];
         CHECK(result.at("status") == "passed");

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 gpulab_add_tests(student SOURCES ${sources})
+gpulab_ship_directory(fixtures ${GPULAB_TEST_DIR}/student_fixtures COMPONENT tests EXCLUDE_FROM_ALL)
 
 # Each lab's right solutions, as solutions/LAB/EXERCISE.cu beside the test programs.
 file(GLOB folders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/tests/solutions)

@@ -23,7 +23,8 @@ TEST_CASE("each file gets its own verdict, row and feedback") {
         {"exits.cu", {starting_with(right, "if (p.n == 2) exit(0);"), "crash"}},
     };
     desk.write("hidden.yaml", "seed: 5\nruns: [{lab: pipeline, params: {n: [1, 77]}}]");
-    Arguments command{exercise, "--out", "marks", "--jobs", "2", "--cases", "hidden.yaml"};
+    Arguments command{exercise,  "--out",       "marks",  "--jobs",    "2",
+                      "--cases", "hidden.yaml", "--json", "marks.json"};
     for (const auto& [name, file] : files) {
         desk.write(command.emplace_back(name), file.first);
     }
@@ -45,6 +46,10 @@ TEST_CASE("each file gets its own verdict, row and feedback") {
     CHECK(marks["c, \"d\".cu"]["reason"] == has("c, \"d\".cu:27:"));
     CHECK(marks["exits.cu"]["passed"] == "12");
     CHECK(marks["exits.cu"]["reason"] == "n=2: solve called exit(0)");
+
+    const Json wrong = Json::parse(read_file(desk / "marks.json")).at("files").at(1);
+    CHECK(wrong.at("file") == "a_b.cu");
+    CHECK(wrong.at("cases").at(13).at("findings").at(0).at("found") == -71);
 
     const std::string csv = read_file(desk / "marks/results.csv");
     CHECK(desk.check(command).err == has("already holds results"));
@@ -113,4 +118,28 @@ TEST_CASE("resuming keeps the seed, and judges only what is new, changed or unju
         changed.emplace_back(change);
         CHECK(desk.check(changed).err == has("cannot resume"));
     }
+}
+
+TEST_CASE("marks that the first release stored are kept, unless the cases have changed") {
+    const Desk desk;
+    desk.write("empty.cu", "void solve(const Problem&) {}\n");
+    desk.write("broken.cu", "#error unfinished\n");
+    fs::copy(tree_root() / "libexec/gpulab/tests/student_fixtures/format-1-marks", desk / "marks");
+    // With no compiler, judging a file again gives a machine fault.
+    const auto resume = [&](const std::string& option) {
+        return desk.check({exercise, "empty.cu", option, "--out", "marks", "--resume"},
+                          {"CXX=false"});
+    };
+    CHECK(resume("--set=n=5").exit_code == 1);
+    auto marks = desk.marks("marks");
+    CHECK(marks["empty.cu"]["verdict"] == "wrong_answer");
+    CHECK(marks["empty.cu"]["seed"] == "7");
+    CHECK(read_file(desk / "marks" / marks["broken.cu"]["feedback"]) == has("#error unfinished"));
+
+    CHECK(resume("--seed=8").err == has("cannot resume"));
+    resume("--no-timing");
+    marks = desk.marks("marks");
+    CHECK(marks["empty.cu"]["verdict"] == "machine_fault");
+    CHECK(marks["broken.cu"]["verdict"] == "build_error");
+    CHECK(marks["broken.cu"]["total"] == "1");
 }

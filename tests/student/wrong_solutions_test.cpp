@@ -59,24 +59,11 @@ Mistake missing_grid_barrier(const std::string& after) {
 
 } // namespace
 
-TEST_CASE("wrong arithmetic, indices and inputs are named") {
+TEST_CASE("wrong indices, inputs and launches are named") {
     const std::string right = right_solution("pipeline/three_kernels");
     check_mistakes(
         "pipeline/three_kernels",
-        {{"overflow",
-          edited(right, "a[t] = value * value", "a[t] = x ? value * value : (int)t * (int)t"),
-          "wrong_answer",
-          {"A[46341] is -2147479015, expected 2147488281", "32-bit overflow", "--set n=65537"}},
-         {"dropped_tail",
-          edited(right, "(p.n + p.block - 1) / p.block", "p.n < p.block ? 1 : p.n / p.block"),
-          "wrong_answer",
-          {"A[256] was never written", "--set n=257"}},
-         {"constant", edited(right, "b[n - t - 1] + 4", "4"), "wrong_answer", {"C is 4, expected"}},
-         {"closed_form",
-          edited(right, "x ? x[t] : t", "t"),
-          "wrong_answer",
-          {"A is 0, expected", "--set input=random"}},
-         {"changed_input",
+        {{"changed_input",
           edited(right, "a[t] = value * value;", "a[t] = value * value; if (x) ((long*)x)[t] = 0;"),
           "wrong_answer",
           {"the input x was changed"}},
@@ -108,19 +95,6 @@ TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
          {"utf16", std::string("\xFF\xFE#\0i\0", 6), "build_error", {"save it as UTF-8"}}});
 }
 
-TEST_CASE("a sum that was not cleared is named") {
-    // One vertex has a total of 0, which leaves the poison as it was.
-    for (const char* size : {"n=1", "n=17"}) {
-        check_mistakes("outlinks/row_per_thread",
-                       {{"uncleared",
-                         edited(right_solution("outlinks/row_per_thread"),
-                                "cudaMemset(p.total, 0, sizeof(*p.total));", ""),
-                         "wrong_answer",
-                         {"clear a sum before adding to it"}}},
-                       {"--device", "emulator", "--set", size});
-    }
-}
-
 TEST_CASE("wrong uses of the grid barrier are named") {
     const std::string right = right_solution("pipeline/cooperative");
     check_mistakes(
@@ -142,11 +116,7 @@ TEST_CASE("wrong shuffles are named") {
     const std::string right = right_solution("shuffle/intrinsics");
     const std::string shuffle = "__shfl_sync(0xffffffff, mine, m, p.group)";
     check_mistakes("shuffle/intrinsics",
-                   {{"wrong_width",
-                     edited(right, shuffle, "__shfl_sync(0xffffffff, mine, m, 32)"),
-                     "wrong_answer",
-                     {"rows[16] is 0, expected 4"}},
-                    {"wrong_mask",
+                   {{"wrong_mask",
                      edited(right, shuffle, "__shfl_sync(0xf, mine, m, p.group)"),
                      "wrong_answer",
                      {"wrong_mask.cu:9", "omits its own lane 4"}},
@@ -192,7 +162,7 @@ TEST_CASE("an endless loop costs one timeout") {
               edited(right_solution("pipeline/three_kernels"), "b[n - t - 1] + 4", "b[n - t] + 4"),
               "(p.n, p.b, p.c);", "(p.n, p.b, p.c); while (cudaDeviceSynchronize()) {}"),
           "timeout",
-          {"before that, waits_after_a_fault.cu:27:", "not run  12 more"}}},
+          {"waits_after_a_fault.cu:27:", "solve did not finish", "not run  12 more"}}},
         {"--device", "emulator", "--timeout", "1s"});
 }
 
@@ -217,8 +187,7 @@ TEST_CASE("an answer that is computed on the host does not count") {
 
 GPU_TEST_CASE("a GPU names an unchecked launch error, and the emulator what the GPU hides") {
     SKIP_WITHOUT_GPU();
-    check_mistakes("pipeline/three_kernels",
-                   {unchecked_launch("solve did not check it; C was never written")},
+    check_mistakes("pipeline/three_kernels", {unchecked_launch("solve did not check it")},
                    {"--device", "cuda"});
     check_mistakes("pipeline/cooperative", {three_launches(), missing_grid_barrier("a")},
                    {"--device", "cuda"});

@@ -34,11 +34,12 @@ function caseDetails(result) {
     [name, value !== null && formatNumber(value)]);
   const artifacts = Object.entries(result.artifacts);
   return [
-    result.reason && el('p.reason', result.reason),
+    explanation(result),
     facts(Object.entries(result.params)),
     facts([...Object.entries(result.values), ...measured,
            ['timing', time && `${plural(time.samples, 'sample')}, by ${time.method}`]]),
-    [...result.warnings, ...result.notes].map((remark) => el('p.muted', remark)),
+    result.warning_texts.map((warning) => el('pre', warning)),
+    result.notes.map((remark) => el('p.muted', remark)),
     artifacts.length > 0 && el('p.badges', 'Files:', artifacts.map(artifactLink)),
     command(result.rerun), printedOutput(result)];
 }

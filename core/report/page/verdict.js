@@ -86,12 +86,17 @@ function printedOutput(result) {
   return result.output && el('details', el('summary', 'What it printed'), el('pre', result.output));
 }
 
+// In a fixed-width font, because findings quote source lines.
+function explanation(result) {
+  return result.errors && el('pre.reason', result.errors);
+}
+
 function failureSection({cases}) {
   const failures = cases.filter(isFailure);
   const list = el('div.failures');
   const draw = (result) => el('div.card.failure.bad',
     el('div', statusBadge(result.status), ' ', caseTitle(result)),
-    el('p.reason', result.reason), command(result.rerun), printedOutput(result));
+    explanation(result), command(result.rerun), printedOutput(result));
   return failures.length > 0 &&
     section('failures', 'Failures', formatStatuses(failures), list, paged(list, failures, draw, 8));
 }

@@ -21,6 +21,7 @@ extern "C" void __wrap__Z5solveRK7Problem(const Problem& problem) {
     } catch (const std::exception& error) {
         throw std::runtime_error(std::string("solve threw an exception: ") + error.what());
     }
+#ifndef GPULAB_EMULATOR // which reports such errors itself
     // Only a warning, because a right answer may leave an error behind, as an empty grid does.
     if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) {
         const std::string message = std::string("a launch or a CUDA call failed with ") +
@@ -29,10 +30,11 @@ extern "C" void __wrap__Z5solveRK7Problem(const Problem& problem) {
         const gpulab_variant_services& services = *gpulab::detail::services;
         if (services.size > offsetof(gpulab_variant_services, warn)) {
             services.warn(
-                "unchecked_error", message.c_str(),
+                "ignored_error", message.c_str(),
                 "Check what each CUDA call returns, and cudaGetLastError() after a launch.");
         } else {
             std::fprintf(stderr, "warning: %s\n", message.c_str());
         }
     }
+#endif
 }

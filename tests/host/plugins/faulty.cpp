@@ -1,15 +1,17 @@
 // A lab written against the bare ABI, with a variant for each way to misbehave.
 //
 // With FAULTY_LOG set, each run adds "PID VARIANT N" to that file. With FAULTY_WRONG set to a
-// number, the variant `good` fails for that n.
+// number, the variant `good` fails for that n, and with FAULTY_KILLED its process is killed.
 #include <gpulab/abi.h>
 
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -54,6 +56,10 @@ std::string wrong(const Trial&) {
 
 std::string good(const Trial& trial) {
     usleep(static_cast<useconds_t>(trial.number("pause_ms") * 1000));
+    const char* killed_at = std::getenv("FAULTY_KILLED");
+    if (killed_at != nullptr && field(trial.request, "n") == killed_at) {
+        std::raise(SIGKILL);
+    }
     const char* wrong_at = std::getenv("FAULTY_WRONG");
     return wrong_at != nullptr && field(trial.request, "n") == wrong_at ? wrong(trial)
                                                                         : trial.pass();
@@ -99,6 +105,24 @@ void leave_a_child(const Trial& trial) {
     kill(child, SIGCONT);
 }
 
+// Works for 0.2 s, on a core that it shares with seven other processes for as long.
+std::string share_a_core(const Trial& trial) {
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET(sched_getcpu(), &core);
+    sched_setaffinity(0, sizeof core, &core);
+    bool is_child = false;
+    for (int i = 0; i < 7 && !is_child; ++i) {
+        is_child = fork() == 0;
+    }
+    for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 5;) {
+    }
+    if (is_child) {
+        _exit(0);
+    }
+    return trial.pass();
+}
+
 std::string write_artifact(const Trial& trial) {
     const std::filesystem::path folder = field(trial.request, "artifact_dir");
     std::filesystem::create_directories(folder);
@@ -127,6 +151,13 @@ const std::map<std::string, Variant> variants{
     {"timed", timed},
     {"segfault", crash},
     {"flood", flood},
+    {"shares_a_core", share_a_core},
+    {"spins",
+     [](const Trial&) -> std::string {
+         while (true) {
+             std::clock();
+         }
+     }},
     {"hang", hang},
     {"plan_crashes", good},
     {"plan_hangs", good},

@@ -56,8 +56,13 @@ gpulab_status measure_ceilings(const gpulab_reply* reply) {
     return GPULAB_OK;
 }
 
-const gpulab_device device{.size = sizeof(gpulab_device),
-                           .last_error = [] { return "it has fallen off the bus"; }};
+const gpulab_device device{
+    .size = sizeof(gpulab_device),
+    .allocate = [](std::uint64_t, void**) -> gpulab_status { return GPULAB_OK; },
+    .release = [](void*) {},
+    .fill = [](void*, std::uint32_t, std::uint64_t) -> gpulab_status { return GPULAB_OK; },
+    .synchronize = []() -> gpulab_status { return GPULAB_OK; },
+    .last_error = [] { return "it has fallen off the bus"; }};
 
 } // namespace
 

@@ -1,9 +1,7 @@
-#include "check/exam.h"
+#include "check/suite.h"
 
 #include "common/errors.h"
 #include "common/names.h"
-#include "common/shell.h"
-#include "worker/client.h"
 
 #include <fmt/format.h>
 
@@ -46,15 +44,6 @@ Words as_settings(const Named<Scalar>& params) {
     return settings;
 }
 
-// With paths made absolute.
-Words settings_of(const Case& one) {
-    Named<Scalar> params = one.given;
-    for (auto& [name, value] : params) {
-        value = *find_named(one.params, name);
-    }
-    return as_settings(params);
-}
-
 Planner planner_of(const Catalog& catalog) {
     return [&catalog](std::span<const Case> cases) {
         PlanFaults faults;
@@ -88,17 +77,17 @@ std::vector<Case> edge_cases_of(const Catalog& catalog, const std::string& lab,
     return cases;
 }
 
-Session hidden_session(const Exam& exam) {
-    const Catalog& catalog = exam.work.catalog;
-    const Case& edge = exam.edge_cases.front();
-    Session hidden = load_sessions(exam.options.sessions, catalog.labs, exam.options.overrides,
+Session hidden_session(const Suite& suite) {
+    const Catalog& catalog = suite.work.catalog;
+    const Case& edge = suite.edge_cases.front();
+    Session hidden = load_sessions(suite.options.sessions, catalog.labs, suite.options.overrides,
                                    planner_of(catalog));
     std::erase_if(hidden.cases, [&](const Case& one) {
         return one.lab != edge.lab || one.variant != edge.variant;
     });
     if (hidden.cases.empty()) {
         throw UsageError(fmt::format("--cases: {} has no case of {}",
-                                     exam.options.sessions.front().string(), exam.name));
+                                     suite.options.sessions.front().string(), suite.name));
     }
     return hidden;
 }
@@ -109,98 +98,98 @@ bool fixes_its_seed(const Session& session) {
            std::ranges::any_of(session.cases, [](const Case& one) { return !one.expect.empty(); });
 }
 
-Session session_of(const Exam& exam) {
-    const Overrides& overrides = exam.options.overrides;
-    const Case& edge = exam.edge_cases.front();
+Session session_of(const Suite& suite) {
+    const Overrides& overrides = suite.options.overrides;
+    const Case& edge = suite.edge_cases.front();
     Session session;
     if (!overrides.settings.empty()) {
-        session = session_with(exam.work.catalog, edge.lab,
+        session = session_with(suite.work.catalog, edge.lab,
                                {{edge.variant}, overrides.settings, {}, {}, overrides.timeout});
     } else {
-        if (!exam.options.sessions.empty()) {
-            session = hidden_session(exam);
+        if (!suite.options.sessions.empty()) {
+            session = hidden_session(suite);
         }
-        for (const Case& hidden : std::exchange(session.cases, exam.edge_cases)) {
+        for (const Case& hidden : std::exchange(session.cases, suite.edge_cases)) {
             add_case(session.cases, hidden);
         }
     }
     constexpr unsigned easy_to_type = 1'000'000;
     session.seed = overrides.seed.value_or(
         fixes_its_seed(session) ? session.seed : std::random_device()() % easy_to_type);
-    session.name = exam.name;
+    session.name = suite.name;
     return session;
 }
 
-void leave_out_what_cannot_run(Exam& exam) {
-    std::erase_if(exam.work.session.cases, [&](const Case& one) {
-        for (const Device& device : exam.choice.devices) {
-            if (const auto refused = refusal(one, device, exam.work.catalog)) {
-                exam.left_out.push_back(one.id + ": " + refused->reason);
+void leave_out_what_cannot_run(Suite& suite) {
+    std::erase_if(suite.work.session.cases, [&](const Case& one) {
+        for (const Device& device : suite.choice.devices) {
+            if (const auto unrunnable = result_if_unrunnable(one, device, suite.work.catalog)) {
+                suite.left_out.push_back(one.id + ": " + unrunnable->reason);
                 return true;
             }
         }
         return false;
     });
-    if (exam.cases().empty()) {
-        throw MachineError("no case can run here; " + exam.left_out.front());
+    if (suite.cases().empty()) {
+        throw MachineError("no case can run here; " + suite.left_out.front());
     }
 }
 
 } // namespace
 
-Exam prepare_exam(std::string_view name, RunOptions options) {
-    Exam exam{.options = std::move(options)};
-    exam.choice = choose_devices(exam.options.device);
-    if (exam.choice.each) {
+Suite prepare_suite(std::string_view name, RunOptions options) {
+    Suite suite{.options = std::move(options)};
+    const auto journal = journal_path(suite.options.out);
+    if (suite.options.resume && exists(journal) && !is_empty(journal)) {
+        suite.resumed = read_journal(suite.options.out).header;
+        auto& seed = suite.options.overrides.seed;
+        seed = seed.value_or(suite.resumed->seed);
+    }
+    suite.choice = choose_devices(suite.options.device);
+    if (suite.choice.each) {
         throw UsageError("check judges a file once; --device all spreads the files over the GPUs");
     }
-    exam.emulator = (exam.is_on_gpu() ? choose_devices("emulator") : exam.choice).devices.front();
-    exam.work.catalog =
-        load_catalog(plugin_folders(exam.options.plugin_paths), exam.is_on_gpu() ? "" : "emulator");
+    suite.emulator =
+        (suite.is_on_gpu() ? choose_devices("emulator") : suite.choice).devices.front();
+    suite.work.catalog = load_catalog(plugin_folders(suite.options.plugin_paths),
+                                      suite.is_on_gpu() ? "" : "emulator");
 
-    const auto [lab, exercise] = find_exercise(exam.work.catalog, name);
-    exam.name = lab->name + "/" + exercise->name;
-    exam.problem_header = *find_named(lab->files, "problem.h");
-    exam.rules = exercise->rules;
-    exam.edge_cases =
-        edge_cases_of(exam.work.catalog, lab->name, *exercise, exam.options.overrides);
-    exam.work.session = session_of(exam);
-    for (auto* cases : {&exam.edge_cases, &exam.work.session.cases}) {
+    const auto [lab, exercise] = find_exercise(suite.work.catalog, name);
+    suite.name = lab->name + "/" + exercise->name;
+    suite.problem_header = *find_named(lab->files, "problem.h");
+    suite.rules = exercise->rules;
+    suite.edge_cases =
+        edge_cases_of(suite.work.catalog, lab->name, *exercise, suite.options.overrides);
+    suite.work.session = session_of(suite);
+    for (auto* cases : {&suite.edge_cases, &suite.work.session.cases}) {
         for (Case& one : *cases) {
-            one.seed = exam.work.session.seed;
+            one.seed = suite.work.session.seed;
         }
     }
-    leave_out_what_cannot_run(exam);
-    return exam;
+    leave_out_what_cannot_run(suite);
+    return suite;
 }
 
-std::vector<Case> rivals_of(const Exam& exam, const Case& one) {
-    std::vector<Case> rivals =
-        session_with(exam.work.catalog, one.lab, {{}, settings_of(one), {}, one.seed}).cases;
-    std::erase_if(rivals, [](const Case& rival) { return rival.role != Role::ours; });
-    return rivals;
+std::vector<Case> built_in_cases(const Suite& suite, const Case& one) {
+    std::vector<Case> cases =
+        session_with(suite.work.catalog, one.lab, {{}, settings_of(one), {}, one.seed}).cases;
+    std::erase_if(cases, [](const Case& other) { return other.role != Role::ours; });
+    return cases;
 }
 
-std::string recheck_command(const Exam& exam, const std::filesystem::path& file, const Case& one,
+std::string recheck_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
                             const Device& device) {
     const bool looks_like_option = file.string().starts_with('-');
-    Words words{program_invocation_name, "check", exam.name, looks_like_option ? "." / file : file};
-    words.insert(words.end(), {"--seed", std::to_string(one.seed)});
+    Words words{program_invocation_name, "check", suite.name,
+                looks_like_option ? "." / file : file};
     if (one.expect.empty()) {
         for (const std::string& setting : settings_of(one)) {
             words.insert(words.end(), {"--set", setting});
         }
     } else {
-        words.insert(words.end(), {"--cases", exam.options.sessions.front()});
+        words.insert(words.end(), {"--cases", suite.options.sessions.front()});
     }
-    words.insert(words.end(), {"--device", device.identity.label});
-    if (one.timeout != Case().timeout) {
-        words.insert(words.end(), {"--timeout", fmt::format("{}ms", one.timeout.count())});
-    }
-    for (const std::string& folder : exam.options.plugin_paths) {
-        words.insert(words.end(), {"--plugin-path", folder});
-    }
-    return shell_command(words);
+    return with_case_options(std::move(words), one, device.identity.label, suite.options);
 }
 
 } // namespace gpulab::host

@@ -1,0 +1,63 @@
+#include "check/compiler_messages.h"
+
+#include "common/descriptor.h"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+namespace gpulab::host {
+
+namespace {
+
+// What follows the place in an error of GCC, Clang, nvcc, the assembler or the linker.
+constexpr std::array error_labels{": error",
+                                  ": fatal error",
+                                  ": catastrophic error",
+                                  ": Error",
+                                  ": undefined reference",
+                                  ": multiple definition",
+                                  ": relocation truncated"};
+
+// "FILE:LINE", "FILE(LINE)", or the linker's "FILE:(SECTION+OFFSET)".
+bool ends_in_a_place(std::string_view text) {
+    const std::size_t last = text.find_last_not_of("0123456789");
+    return text.ends_with(')') || (last < text.size() - 1 && text[last] == ':');
+}
+
+bool is_source_error(std::string_view line) {
+    // The last stages of nvcc name no place, as when a kernel has too much shared memory.
+    if (line.starts_with("ptxas error") || line.starts_with("ptxas fatal")) {
+        return true;
+    }
+    return std::ranges::any_of(error_labels, [&](const char* label) {
+        const std::size_t at = line.find(label);
+        return at != line.npos && at > 0 && ends_in_a_place(line.substr(0, at));
+    });
+}
+
+// A compiler passes on an errno as the C library's text for it, at the line that it had reached.
+bool names_a_machine_error(std::string_view line) {
+    return std::ranges::any_of(std::array{ENOSPC, EDQUOT, EFBIG, EIO, ENOMEM, EMFILE, ENFILE},
+                               [&](int code) { return line.find(errno_text(code)) != line.npos; });
+}
+
+} // namespace
+
+std::optional<std::string> first_source_error(const std::string& messages) {
+    std::istringstream lines(messages);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with(' ')) { // it quotes the source
+            continue;
+        }
+        if (names_a_machine_error(line)) {
+            break;
+        }
+        if (is_source_error(line)) {
+            return line;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace gpulab::host

@@ -1,0 +1,13 @@
+// Picks a compiler's errors about the source code out of all that it printed.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace gpulab::host {
+
+// The first line that is an error about the code. Nothing if there is none, as when the compiler
+// was killed, or if the compiler met a fault of the machine, such as a full disk.
+std::optional<std::string> first_source_error(const std::string& messages);
+
+} // namespace gpulab::host

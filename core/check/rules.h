@@ -1,0 +1,29 @@
+// What an exercise asks of a solution beyond the right answers. Only the emulator can tell.
+#pragma once
+
+#include "worker/client.h"
+
+#include <map>
+
+namespace gpulab::host {
+
+// The first of these rules that a case broke. Throws MachineError for one that this release lacks.
+std::optional<Finding> broken_rule(std::span<const std::string> rules, const Counts& counts);
+
+// Whether the device does the work, over all the cases of a solution. One tiny case may rightly be
+// answered with no kernel, and a count may rightly start from a 1 that the host put there.
+class DeviceWork {
+public:
+    void add(const CaseOutcome& outcome);
+
+    // Nothing if a kernel was launched, or if that is not known.
+    std::optional<Finding> missing_kernel() const;
+    // Names an output that has over a quarter of its answers from the host.
+    std::optional<Finding> host_output() const;
+
+private:
+    bool may_have_launched_ = false;
+    std::map<std::string, OutputOrigin> outputs_;
+};
+
+} // namespace gpulab::host

@@ -1,0 +1,38 @@
+// What `gpulab check` says of one student's file.
+#pragma once
+
+#include "model/result.h"
+
+namespace gpulab::host {
+
+enum class Grade { passed, wrong_answer, build_error, crash, timeout, machine_fault };
+inline constexpr std::array<std::string_view, 6> grade_names{
+    "passed", "wrong_answer", "build_error", "crash", "timeout", "machine_fault"};
+
+inline std::string_view to_text(Grade grade) {
+    return grade_names.at(static_cast<std::size_t>(grade));
+}
+
+struct MarkedCase {
+    std::string id;
+    Status status = Status::error;
+    std::string reason;
+    std::vector<Finding> findings;
+};
+
+struct Mark {
+    std::string file;
+    std::string path_sum;     // tells paths apart even if they are not UTF-8, as the journal is
+    std::string contents_sum; // of the file and its headers
+    std::string suite_sum;    // of the cases that it was judged on
+    Grade verdict = Grade::machine_fault;
+    std::uint64_t passed = 0;
+    std::uint64_t total = 0;
+    std::string reason{};
+    std::string feedback{};
+    DeviceIdentity device{};
+    std::optional<Time> time{};
+    std::vector<MarkedCase> cases{}; // those that ran
+};
+
+} // namespace gpulab::host

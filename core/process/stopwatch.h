@@ -1,0 +1,26 @@
+// A clock for time limits that a busy machine does not speed up.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+
+namespace gpulab::host {
+
+// Counts the time for which a process runs or sleeps, and not the time that it waits for a core.
+// It never runs ahead of the wall clock, however many threads the process has.
+class ProcessStopwatch {
+public:
+    explicit ProcessStopwatch(pid_t process);
+
+    // Call it several times a second, because it samples whether the process is asleep.
+    std::chrono::nanoseconds elapsed();
+
+private:
+    pid_t process_;
+    std::chrono::steady_clock::time_point last_wall_ = std::chrono::steady_clock::now();
+    std::chrono::nanoseconds last_cpu_;
+    std::chrono::nanoseconds elapsed_{0};
+};
+
+} // namespace gpulab::host

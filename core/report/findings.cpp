@@ -1,0 +1,54 @@
+#include "report/findings.h"
+
+#include "report/text_table.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace gpulab::host {
+
+std::string finding_text(const Finding& finding) {
+    const auto& places = finding.places;
+    std::string text =
+        fmt::format("{}{}: {}{}\n",
+                    places.empty() ? "" : fmt::format("{}:{}: ", places[0].file, places[0].line),
+                    finding.is_error() ? "error" : "warning", finding.message,
+                    finding.count > 1 ? fmt::format(" ({} times)", finding.count) : "");
+    std::set<std::pair<std::string, std::uint64_t>> shown;
+    for (const SourceLine& place : places) {
+        if (!shown.emplace(place.file, place.line).second) {
+            continue;
+        }
+        if (shown.size() > 1 && (place.text.empty() || place.file != places[0].file)) {
+            text += fmt::format("  and at {}:{}\n", place.file, place.line);
+        }
+        text += indented(shorten(place.text, 200), fmt::format("{:5} | ", place.line));
+    }
+    return text + indented(finding.advice, "  ");
+}
+
+std::string errors_text(const CaseResult& result) {
+    std::string text;
+    std::set<std::string> advice;
+    for (Finding finding : result.findings) {
+        if (finding.is_error()) {
+            finding.advice = advice.insert(finding.advice).second ? finding.advice : "";
+            text += finding_text(finding);
+        }
+    }
+    return text.empty() ? indented(result.reason, "") : text;
+}
+
+std::vector<std::string> warning_texts(const CaseResult& result) {
+    std::vector<std::string> texts;
+    for (const std::string& warning : result.warnings) {
+        const auto finding = std::ranges::find(result.findings, warning,
+                                               [](const Finding& one) { return to_text(one); });
+        texts.push_back(finding != result.findings.end() ? finding_text(*finding)
+                                                         : "warning: " + warning + '\n');
+    }
+    return texts;
+}
+
+} // namespace gpulab::host

@@ -1,0 +1,112 @@
+#include "run/case_jobs.h"
+
+#include "run/sanitizer.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace gpulab::host {
+
+namespace {
+
+struct CaseJobs {
+    const Workload& work;
+    const RunOptions& options;
+    const DeviceChoice& choice;
+
+    bool uses_sanitizer() const {
+        return !options.sanitizer.empty() && !choice.devices.front().is_emulator();
+    }
+
+    // Distinct across shards and hosts, so that their folders can be merged.
+    std::filesystem::path artifact_dir(std::size_t position, const Device& device) const {
+        const Case& one = work.session.cases[position];
+        std::string name = fmt::format("{:04}-{}-{}", position + 1, one.lab, one.variant);
+        if (choice.each) {
+            name += fmt::format("-{}-{}", device.identity.host, device.identity.label);
+        }
+        std::ranges::replace_if(
+            name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; },
+            '-');
+        return std::filesystem::path("cases") / name;
+    }
+
+    CaseResult run_case(DeviceWorker& worker, std::size_t position) const {
+        const Case& one = work.session.cases[position];
+        const Device& device = worker.device();
+        if (auto unrunnable = result_if_unrunnable(one, device, work)) {
+            return std::move(*unrunnable);
+        }
+        CaseSettings settings{options.timing, options.out, artifact_dir(position, device),
+                              options.verify_timeout};
+        settings.watch = !options.sanitizer.empty();
+        return options.in_process ? run_in_process(one, device, work.catalog, settings).result
+                                  : worker.run(one, settings).result;
+    }
+
+    std::vector<JobResult> operator()(DeviceWorker& worker,
+                                      std::span<const std::size_t> batch) const {
+        const RunCase run = [&](DeviceWorker& on, std::size_t i) { return run_case(on, batch[i]); };
+        auto results = uses_sanitizer() ? run_sanitized(options.sanitizer, worker.device(),
+                                                        work.catalog, batch.size(), run)
+                                        : std::vector{run(worker, 0)};
+        std::vector<JobResult> entries;
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            if (is_failure(results[i].status)) {
+                results[i].rerun =
+                    rerun_command(work.session.cases[batch[i]], results[i].device.label, options);
+            }
+            entries.emplace_back(JournalEntry{batch[i], std::move(results[i])});
+        }
+        return entries;
+    }
+};
+
+} // namespace
+
+std::vector<Queue> queue_cases(const Session& session, const RunOptions& options,
+                               const DeviceChoice& choice, const Journal& so_far) {
+    const auto key_of = [&](const DeviceIdentity& device) {
+        return choice.each ? device_key(device) : "";
+    };
+    std::set<std::pair<std::size_t, std::string>> done;
+    for (const JournalEntry& entry : so_far.entries) {
+        done.emplace(entry.position, key_of(entry.result.device));
+    }
+    const auto positions = positions_in_shard(session.cases, options.shard.value_or(Shard{}));
+    const auto parts = split_cases(session.cases, positions, choice.devices.size());
+    std::vector<Queue> queues;
+    for (const Device& device : choice.devices) {
+        // Cases that share a GPU would spoil each other's times.
+        Queue queue{std::vector(device.is_emulator() ? options.jobs : 1, device),
+                    choice.each ? positions : parts[queues.size()]};
+        const std::string key = key_of(device.identity);
+        std::erase_if(queue.jobs,
+                      [&](std::size_t position) { return done.contains({position, key}); });
+        queues.push_back(std::move(queue));
+    }
+    return queues;
+}
+
+void run_cases(const Workload& work, const RunOptions& options, const DeviceChoice& choice,
+               JournalWriter& journal) {
+    const CaseJobs cases{work, options, choice};
+    JobSet jobs{queue_cases(work.session, options, choice, journal.journal()),
+                [&](std::size_t position) { return work.session.cases[position].id; }, cases};
+    jobs.prepare = [&](DeviceWorker& worker) {
+        if (cases.uses_sanitizer()) {
+            require_working_sanitizer(options.sanitizer, worker.device(), work.catalog);
+        } else if (options.timing && !worker.device().is_emulator()) {
+            journal.add(DeviceRecord{worker.device().identity, worker.measure_ceilings()});
+        }
+    };
+    jobs.batch_size = cases.uses_sanitizer() ? sanitizer_batch : 1;
+    jobs.shows_progress = jobs.uses_threads = !options.in_process;
+    for (const Device& device : choice.devices) {
+        journal.add(DeviceRecord{device.identity});
+    }
+    run_jobs(jobs, work.catalog, journal);
+}
+
+} // namespace gpulab::host

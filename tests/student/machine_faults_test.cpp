@@ -1,0 +1,88 @@
+// A fault of the machine never becomes a mark, and a fault of the student never hides as one.
+#include "desk.h"
+
+using namespace gpulab::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* exercise = "pipeline/three_kernels";
+
+// Marks mine.cu on one case, going on with what is in `out`.
+CsvRow mark(const Desk& desk, const std::string& out, const std::string& setting) {
+    const Outcome outcome = desk.check(
+        {exercise, "mine.cu", "--set", "n=5", "--timeout", "1s", "--out", out, "--resume"},
+        {setting});
+    INFO(outcome.out, outcome.err);
+    CsvRow row = desk.marks(out)["mine.cu"];
+    CHECK(outcome.exit_code == (row["verdict"] == "machine_fault" ? 3
+                                : row["verdict"] == "passed"      ? 0
+                                                                  : 1));
+    CHECK(row["passed"].empty() == (row["verdict"] == "machine_fault"));
+    return row;
+}
+
+} // namespace
+
+TEST_CASE("a compiler that fails for the machine's reasons leaves no mark, and is tried again") {
+    const Desk desk;
+    desk.write("mine.cu", right_solution(exercise));
+    // It fails on the student's file only, so that building an empty solve would still work.
+    const auto compiler = [&](const std::string& failure) {
+        const fs::path script =
+            desk.write("cxx", "#!/bin/sh\nfor word; do case $word in *.cu)\n"
+                              "if grep -q task_a \"$word\"; then " +
+                                  failure + "; exit 1; fi; esac; done\nexec c++ \"$@\"\n");
+        fs::permissions(script, fs::perms::owner_all);
+        return "CXX=" + script.string();
+    };
+    for (const std::string failure :
+         {"kill -9 $$", "kill -9 $PPID",
+          "echo 'g++-12: fatal error: Killed signal terminated program cc1plus' >&2",
+          "echo 'cc1plus: out of memory allocating 65536 bytes' >&2",
+          "echo 'mine.cu:9:1: internal compiler error: Bus error' >&2",
+          "echo 'mine.cu:36:1: fatal error: error writing to a.s: No space left on device' >&2"}) {
+        CAPTURE(failure);
+        CHECK(mark(desk, "marks", compiler(failure))["verdict"] == "machine_fault");
+    }
+    CHECK(mark(desk, "marks", "TMPDIR=" + (desk / "mine.cu").string())["verdict"] ==
+          "machine_fault");
+    CHECK(mark(desk, "marks", "CXX=c++")["verdict"] == "passed");
+}
+
+TEST_CASE("what a file's own code does is the student's, and a kill from outside is not") {
+    const Desk desk;
+    desk.write("mine.cu", R"(
+        #include <csignal>
+        #include <cstdlib>
+        #include <stdexcept>
+        #include <string>
+        #include <unistd.h>
+        int misbehave(const std::string& where) {
+            const std::string fault = getenv("FAULT");
+            if (fault == where + " exits") exit(0);
+            if (fault == where + " throws") throw std::runtime_error("no luck");
+            if (fault == where + " throws 7") throw 7;
+            if (fault == where + " sleeps") sleep(1000);
+            if (fault == where + " is killed") raise(SIGKILL);
+            return 0;
+        }
+        int early = misbehave("constructor");
+        )" + starting_with(right_solution(exercise), "misbehave(\"solve\");"));
+    for (const auto& [fault, verdict, reason] : std::vector<std::array<std::string, 3>>{
+             {"constructor exits", "crash", "the constructor of a global object called exit(0)"},
+             {"constructor throws", "crash", "the constructor of a global object died of signal 6"},
+             {"constructor sleeps", "timeout", "the constructor of a global object did not finish"},
+             {"solve throws", "crash", "solve threw an exception: no luck"},
+             {"solve throws 7", "crash", "solve threw"},
+             {"solve sleeps", "timeout", "solve did not finish within 1 s"},
+             {"solve is killed", "machine_fault", "stopped from outside"}}) {
+        CAPTURE(fault);
+        CsvRow row = mark(desk, fault, "FAULT=" + fault);
+        CHECK(row["verdict"] == verdict);
+        CHECK(row["reason"] == has(reason));
+    }
+    CHECK(read_file(desk / "constructor throws/feedback/mine.cu.txt") == has("no luck"));
+    CHECK(mark(desk, "solve is killed", "FAULT=none")["verdict"] == "passed");
+    CHECK(mark(desk, "solve throws", "FAULT=none")["verdict"] == "crash");
+}
