@@ -10,30 +10,29 @@ namespace gpulab::host {
 
 namespace {
 
-// What follows the place in an error of GCC, Clang, nvcc, the assembler or the linker.
-constexpr std::array error_labels{": error",
-                                  ": fatal error",
-                                  ": catastrophic error",
-                                  ": Error",
-                                  ": undefined reference",
-                                  ": multiple definition",
-                                  ": relocation truncated"};
+// What follows the place in an error of GCC, Clang, nvcc or the assembler.
+constexpr std::array error_labels{": error", ": fatal error", ": catastrophic error", ": Error"};
 
-// "FILE:LINE", "FILE(LINE)", or the linker's "FILE:(SECTION+OFFSET)".
+// Linkers and the last stage of nvcc may name no place.
+constexpr std::array late_errors{
+    "undefined reference",  "undefined symbol", "multiple definition", "duplicate symbol",
+    "relocation truncated", "ptxas error",      "ptxas fatal"};
+
+// "FILE:LINE" or "FILE(LINE)".
 bool ends_in_a_place(std::string_view text) {
     const std::size_t last = text.find_last_not_of("0123456789");
     return text.ends_with(')') || (last < text.size() - 1 && text[last] == ':');
 }
 
 bool is_source_error(std::string_view line) {
-    // The last stages of nvcc name no place, as when a kernel has too much shared memory.
-    if (line.starts_with("ptxas error") || line.starts_with("ptxas fatal")) {
-        return true;
-    }
-    return std::ranges::any_of(error_labels, [&](const char* label) {
-        const std::size_t at = line.find(label);
-        return at != line.npos && at > 0 && ends_in_a_place(line.substr(0, at));
-    });
+    return std::ranges::any_of(error_labels,
+                               [&](const char* label) {
+                                   const std::size_t at = line.find(label);
+                                   return at != line.npos && at > 0 &&
+                                          ends_in_a_place(line.substr(0, at));
+                               }) ||
+           std::ranges::any_of(late_errors,
+                               [&](const char* words) { return line.find(words) != line.npos; });
 }
 
 // A compiler passes on an errno as the C library's text for it, at the line that it had reached.

@@ -69,10 +69,13 @@ public:
     DeviceWorker worker;
 };
 
-void add_findings(CaseResult& result, std::vector<Finding> findings) {
+void add_findings(CaseResult& result, const Report& report) {
+    std::vector<Finding> findings = report.findings;
     add_source_lines(findings);
-    result.status = Status::failed;
-    result.reason = "compute-sanitizer: " + to_text(findings.front());
+    if (report.exit_code) { // otherwise the case crashed or timed out, and that stands
+        result.status = Status::failed;
+        result.reason = "compute-sanitizer: " + to_text(findings.front());
+    }
     for (const Finding& finding : findings) {
         if (!finding.is_error()) {
             result.warnings.push_back(to_text(finding));
@@ -119,10 +122,10 @@ struct Search {
                 take_sanitizer_lines(results[i].output);
             }
         } else if (middle == first) {
-            add_findings(results[first], report.findings);
+            add_findings(results[first], report);
         } else if (const bool in_first_half = run_range(first, middle);
                    !run_range(middle, next) && !in_first_half) {
-            add_findings(results[next - 1], report.findings);
+            add_findings(results[next - 1], report);
             results[next - 1].warnings.emplace_back(
                 "this did not repeat when the case ran alone; an earlier case may be the cause");
         }

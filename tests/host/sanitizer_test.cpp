@@ -88,6 +88,14 @@ TEST_CASE("a finding that needs two cases together is still a failure") {
     CHECK(run.out == has("did not repeat when the case ran alone"));
 }
 
+TEST_CASE("a case that ends its worker keeps its own status, and gains the findings") {
+    const SanitizerBench bench("ran 1 && found overrun");
+    const Finished run =
+        bench.gpulab("run --lab faulty --variant exits --device cuda --sanitize memcheck", "out");
+    CHECK(run.cases()[0]["status"] == "error");
+    CHECK(run.cases()[0]["findings"].at(0)["kind"] == "out_of_bounds");
+}
+
 TEST_CASE("a sanitizer that is missing or does not work gives no verdict on any kernel") {
     const std::string unsupported = "echo '========= Error: Device not supported.'";
     for (const std::string& commands : {unsupported + "; exit $code", unsupported}) {
