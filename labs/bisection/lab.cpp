@@ -17,6 +17,7 @@ struct Params {
     std::uint64_t n;
     Family matrix;
     std::optional<std::filesystem::path> file;
+    gpulab::Presence header;
     Precision precision;
     double tolerance;
     std::optional<std::uint64_t> first;
@@ -52,6 +53,9 @@ void find_mistakes(const Params& params, gpulab::Plan& plan) {
         if (params.file && plan.given(name)) {
             plan.mistake(name, text("give either 'file' or '", name, "', not both"));
         }
+    }
+    if (!params.file && plan.given("header")) {
+        plan.mistake("header", "header describes a file, and no file is given");
     }
     if ((params.first || params.last) && (params.above || params.up_to)) {
         plan.mistake(params.above ? "above" : "up_to",
@@ -110,7 +114,7 @@ Matrix load_matrix(const Params& params, gpulab::Case& test) {
         admit_order(params.n);
         return make_matrix(params.matrix, params.n, test.seed());
     }
-    MatrixFile file = read_matrix(*params.file, admit_order);
+    MatrixFile file = read_matrix(*params.file, params.header, admit_order);
     if (const auto beyond = index_beyond(params, file.matrix.order())) {
         throw std::runtime_error(beyond->second);
     }
@@ -228,7 +232,11 @@ void add_params(gpulab::Lab<Params>& lab) {
                 {"toeplitz", Family::toeplitz},
                 {"wilkinson", Family::wilkinson},
                 {"clement", Family::clement}});
-    lab.param("file", &Params::file, "a matrix to read instead: STCollection, 'd e' or .mtx");
+    lab.param("file", &Params::file, "a matrix to read instead: a table or a Matrix Market file");
+    lab.choice("header", &Params::header, "whether the table's first row holds column titles",
+               {{"auto", gpulab::Presence::detect},
+                {"yes", gpulab::Presence::yes},
+                {"no", gpulab::Presence::no}});
     lab.choice("precision", &Params::precision, "of the entries, the arithmetic and the answers",
                {{"f64", Precision::f64}, {"f32", Precision::f32}});
     lab.param("tolerance", &Params::tolerance, "absolute error allowed; 0 is full precision")

@@ -1,9 +1,12 @@
 // Reads a symmetric tridiagonal matrix from a text file, which may be gzipped.
 //
-// The forms are STCollection's (the order, then rows `i d e`), rows `d e`, and Matrix Market.
+// The forms are STCollection's (the order, then rows `i d e`), rows `d e`, the whole matrix, and
+// Matrix Market.
 #pragma once
 
 #include "matrix.h"
+
+#include <gpulab/table_header.h>
 
 #include <filesystem>
 #include <functional>
@@ -21,6 +24,7 @@ struct MatrixFile {
 using AdmitOrder = std::function<void(std::uint64_t)>;
 
 // Throws gpulab::FileError, which names the line and the cause.
-MatrixFile read_matrix(const std::filesystem::path& path, const AdmitOrder& admit);
+MatrixFile read_matrix(const std::filesystem::path& path, gpulab::Presence header,
+                       const AdmitOrder& admit);
 
 } // namespace bisection

@@ -16,10 +16,12 @@ constexpr std::array source_titles{"source"sv, "src"sv,    "from"sv,    "origin"
 constexpr std::array target_titles{"target"sv,   "dst"sv,       "dest"sv,  "destination"sv, "to"sv,
                                    "receiver"sv, "recipient"sv, "cited"sv, "followee"sv};
 // These say nothing certain of the direction.
-constexpr std::array other_titles{"node1"sv,  "node2"sv,   "nodea"sv,   "nodeb"sv, "id1"sv,
-                                  "id2"sv,    "vertex1"sv, "vertex2"sv, "head"sv,  "tail"sv,
-                                  "row"sv,    "col"sv,     "column"sv,  "start"sv, "end"sv,
-                                  "parent"sv, "child"sv};
+constexpr std::array other_titles{"node1"sv,   "node2"sv,   "nodea"sv,     "nodeb"sv,    "id1"sv,
+                                  "id2"sv,     "vertex1"sv, "vertex2"sv,   "head"sv,     "tail"sv,
+                                  "row"sv,     "col"sv,     "column"sv,    "start"sv,    "end"sv,
+                                  "parent"sv,  "child"sv,   "u"sv,         "v"sv,        "v1"sv,
+                                  "v2"sv,      "x1"sv,      "x2"sv,        "var1"sv,     "var2"sv,
+                                  "column1"sv, "column2"sv, "endnodes1"sv, "endnodes2"sv};
 
 // "FromNodeId" and "from_node" both give "from".
 std::string stem(std::string_view title) {

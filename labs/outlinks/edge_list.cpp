@@ -3,19 +3,24 @@
 #include "edge_list.h"
 
 #include "column_titles.h"
+#include "layout_check.h"
 #include "vertex_names.h"
 
 #include <gpulab/scalar.h>
 
 #include <algorithm>
-#include <span>
+#include <cctype>
 
 namespace outlinks {
 
 namespace {
 
+using gpulab::DataFile;
+using gpulab::FileError;
 using gpulab::in_quotes;
 using gpulab::text;
+using Row = DataFile::Row;
+using Rows = std::span<const Row>;
 
 constexpr std::size_t most_top_rows = 8;
 
@@ -23,20 +28,75 @@ bool is_number(const std::string& name) {
     return gpulab::to_real(name).has_value();
 }
 
-struct Row {
-    std::uint64_t line;
-    std::vector<std::string> fields;
+std::size_t width(const Row& row) {
+    return row.fields.size();
+}
 
-    std::size_t width() const { return fields.size(); }
-    std::span<const std::string> names() const {
-        return {fields.data(), std::min<std::size_t>(width(), 2)};
-    }
-};
-
-using Rows = std::span<const Row>;
+std::span<const std::string> ends(const Row& row) {
+    return {row.fields.data(), std::min<std::size_t>(width(row), 2)};
+}
 
 std::size_t rows_before(Rows rows, auto wanted) {
     return std::ranges::find_if(rows, wanted) - rows.begin();
+}
+
+std::size_t one_word_titles(Rows rows) {
+    return rows_before(rows, [](auto& row) { return width(row) > 1; });
+}
+
+// Enough rows to show whether sources repeat, in a few megabytes.
+Rows peek_sample(DataFile& file) {
+    constexpr std::size_t most_fields = 1 << 17;
+    std::size_t count = 0;
+    for (std::size_t fields = 0;
+         (fields < most_fields || count < most_top_rows) && file.peek(count + 1).size() > count;) {
+        fields += width(file.peek(++count).back());
+    }
+    return file.peek(count);
+}
+
+// pandas and R's write.csv give the column of row labels an empty title, and R's write.table gives
+// it none. A header may also be short because weights have no title, but then sources repeat.
+bool has_row_labels(const DataFile& file, Rows rows, Presence header) {
+    rows = rows.subspan(one_word_titles(rows));
+    if (rows.size() < 2 || header == Presence::no) {
+        return false;
+    }
+    const std::optional<Columns> titled = titled_columns(rows[0].fields);
+    const Shape below = shape_of(rows.subspan(1));
+    if (gpulab::has_empty_corner(rows[0].fields)) {
+        if (below.sources_repeat && !titled) {
+            throw FileError(file.path(), rows[0].line,
+                            "an edge needs two ends, and column 1 is empty; if that column only "
+                            "labels the rows, set row_labels: yes");
+        }
+        return true;
+    }
+    const std::vector<std::string>& edge = rows[1].fields;
+    if (below.ragged || below.sources_repeat || edge.size() != width(rows[0]) + 1) {
+        return false;
+    }
+    const Columns columns = titled.value_or(Columns{});
+    const std::string& source = edge[columns.source + 1];
+    return are_same_kind(source, edge[columns.target + 1]) &&
+           (titled || (!is_number(rows[0].fields[0]) && is_number(edge[0]) && !is_number(source)));
+}
+
+// Whether a table with row labels starts with a header that leaves them without a title.
+bool starts_with_header(Rows rows) {
+    rows = rows.subspan(one_word_titles(rows));
+    return rows.size() > 1 && (rows[0].fields[0].empty() || width(rows[0]) + 1 == width(rows[1]));
+}
+
+// Titles, and a header that has no title for the labels, are narrower than the rows below them.
+void drop_row_labels(std::vector<Row>& rows) {
+    bool at_top = true;
+    for (Row& row : rows) {
+        at_top = at_top && width(row) < width(rows.back());
+        if (!at_top && width(row) > 1) {
+            row.fields.erase(row.fields.begin());
+        }
+    }
 }
 
 // What it takes for the rows at the top to be titles and a header, and not edges.
@@ -46,6 +106,7 @@ struct Top {
     std::size_t rows = 0;
     Proof proof = Proof::none;
     Columns columns;
+    std::size_t titles = 0; // how many a header has that names the two ends
 };
 
 // Whether these rows could be a header of any wording under titles, or titles alone. A row such as
@@ -53,19 +114,19 @@ struct Top {
 bool may_be_heading(Rows rows) {
     const Row& last = rows.back();
     const auto is_title = [&](const Row& row) {
-        return row.width() == 1 || (last.width() > 1 && row.width() != last.width());
+        return width(row) == 1 || (width(last) > 1 && width(row) != width(last));
     };
-    return std::ranges::none_of(last.names(), [](auto& name) { return name.empty(); }) &&
-           (rows.size() == 1 || std::ranges::none_of(last.names(), is_number)) &&
+    return std::ranges::none_of(ends(last), [](auto& name) { return name.empty(); }) &&
+           (rows.size() == 1 || std::ranges::none_of(ends(last), is_number)) &&
            std::ranges::all_of(rows.first(rows.size() - 1), is_title);
 }
 
-Top survey(Rows rows, Header header) {
-    if (header == Header::no) {
+Top survey(const DataFile& file, Rows rows, Presence header) {
+    if (header == Presence::no || rows.empty()) {
         return {};
     }
     const std::size_t numeric =
-        rows_before(rows, [](auto& row) { return std::ranges::all_of(row.names(), is_number); });
+        rows_before(rows, [](auto& row) { return std::ranges::all_of(ends(row), is_number); });
     const std::size_t titled =
         rows_before(rows, [](auto& row) { return titled_columns(row.fields).has_value(); });
     const bool numbers_follow = numeric < rows.size();
@@ -73,96 +134,158 @@ Top survey(Rows rows, Header header) {
                              may_be_heading(rows.first(titled + 1)))) {
         // The columns have to be known before the other rows are read.
         const Columns columns = *titled_columns(rows[titled].fields);
-        const bool certain = header == Header::yes || columns != Columns{};
-        return {titled + 1, certain ? Proof::none : Proof::unused_names, columns};
+        const bool certain = header == Presence::yes || columns != Columns{};
+        return {titled + 1, certain ? Proof::none : Proof::unused_names, columns,
+                width(rows[titled])};
     }
-    if (header == Header::yes) {
-        const std::size_t titles = rows_before(rows, [](auto& row) { return row.width() > 1; });
-        return {std::min(titles + 1, rows.size())};
+    if (header == Presence::yes) {
+        return {std::min(one_word_titles(rows) + 1, rows.size())};
     }
     if (numeric > 0 && numbers_follow && may_be_heading(rows.first(numeric))) {
         return {numeric, Proof::unused_names_above_numbers};
+    }
+    const std::vector<std::string> comment = file.commented_titles();
+    const std::optional<Columns> commented = titled_columns(comment);
+    if (commented && comment.size() == width(rows[0])) {
+        return {0, Proof::none, *commented, comment.size()};
     }
     return {};
 }
 
 struct Collector {
     const std::filesystem::path& path;
-    Columns columns;
     VertexNames names;
     std::vector<Edge> edges;
 
-    void add(std::uint64_t line, const std::vector<std::string>& fields) {
+    void add(std::uint64_t line, const std::vector<std::string>& fields, Columns columns) {
         const auto vertex = [&](std::size_t column) {
             if (column >= fields.size() || fields[column].empty()) {
-                throw gpulab::FileError(path, line,
-                                        text("an edge needs two ends, and column ", column + 1,
-                                             " is empty; start a title or a remark with #"));
+                throw FileError(path, line,
+                                text("an edge needs two ends, and column ", column + 1,
+                                     " is empty; start a title or a remark with #, or set layout "
+                                     "if this is an adjacency_list or a matrix"));
             }
-            if (gpulab::is_spreadsheet_error(fields[column])) {
-                throw gpulab::FileError(path, line,
-                                        in_quotes(fields[column]) +
-                                            " is a spreadsheet's error, and no vertex");
-            }
-            return names.add(fields[column], line);
+            return names.add(fields[column], path, line);
         };
         edges.push_back({vertex(columns.source), vertex(columns.target)});
     }
 
-    void add(Rows rows) {
-        for (const Row& row : rows) {
-            add(row.line, row.fields);
-        }
+    bool has_vertex(const Row& row) const {
+        return std::ranges::any_of(ends(row), [&](auto& name) { return names.contains(name); });
     }
 };
 
-bool is_proven(Proof proof, Rows heading, const VertexNames& names) {
-    const auto has_vertex = [&](const Row& row) {
-        return std::ranges::any_of(row.names(), [&](auto& name) { return names.contains(name); });
-    };
+bool is_proven(Proof proof, Rows heading, const Collector& rest) {
+    const auto has_vertex = [&](const Row& row) { return rest.has_vertex(row); };
     return proof == Proof::none || (std::ranges::none_of(heading, has_vertex) &&
-                                    (proof == Proof::unused_names || names.all_numeric()));
+                                    (proof == Proof::unused_names || rest.names.all_numeric()));
 }
 
 std::string describe(const Row& row) {
     std::string names;
-    for (const std::string& name : row.names()) {
+    for (const std::string& name : ends(row)) {
         names += text(names.empty() ? "" : ", ", in_quotes(name));
     }
     return text("line ", row.line, " (", names, ")");
 }
 
+// For a first row that nothing proves to be a header: fails if it is unlike the edges below it,
+// and returns a note if it may still be one.
+std::string question_first_row(const Row& row, const Collector& rest) {
+    const auto doubt = [&](const std::string& cause) {
+        return FileError(rest.path, row.line,
+                         cause +
+                             "; set header: yes if this row is no edge, and header: no if it is");
+    };
+    if (gpulab::counts_up(row.fields)) {
+        return gpulab::counting_row_note;
+    }
+    const std::size_t edges = rest.edges.size();
+    if (width(row) < 2 || edges == 0 || rest.names.contains(row.fields[1])) {
+        return "";
+    }
+    const bool has_many = edges > 4;
+    if (has_many && gpulab::to_whole(row.fields[1]) == edges &&
+        gpulab::to_whole(row.fields[0]) >= rest.names.count()) {
+        throw doubt("this row may give the numbers of vertices and edges");
+    }
+    if (rest.has_vertex(row) || std::ranges::any_of(ends(row), is_number)) {
+        return "";
+    }
+    if (has_many && rest.names.count() <= edges + 1) {
+        throw doubt(in_quotes(row.fields[0]) + " and " + in_quotes(row.fields[1]) +
+                    " appear in no other row");
+    }
+    return describe(row) + " was read as an edge; if it holds titles, set header: yes";
+}
+
+void check_layout(const DataFile& file, Rows sample, const Top& top, bool labelled) {
+    const Rows body = sample.subspan(top.rows);
+    // Tools put V1, V2, V3 above any table, a matrix too.
+    const bool is_numbered =
+        top.rows > 0 &&
+        std::isdigit(static_cast<unsigned char>(sample[top.rows - 1].fields.back().back())) != 0;
+    if (body.empty() || (!is_numbered && shape_of(body).width <= top.titles + (labelled ? 1 : 0))) {
+        return;
+    }
+    const std::string doubt = doubt_about_layout(body, top.rows > 0, labelled);
+    if (!doubt.empty()) {
+        throw FileError(file.path(), body[0].line,
+                        doubt + "; if each row is one edge, set layout: edges");
+    }
+}
+
 } // namespace
 
-Graph read_edge_list(gpulab::DataFile& file, Header header) {
-    std::vector<Row> rows;
-    while (rows.size() < most_top_rows && file.next_row()) {
-        rows.push_back({file.line(), file.fields()});
+Graph read_edge_list(DataFile& file, const Format& format) {
+    const Rows sample = peek_sample(file);
+    const Rows first = sample.first(std::min(sample.size(), most_top_rows));
+    const bool labelled = format.row_labels == Presence::detect
+                              ? has_row_labels(file, sample, format.header)
+                              : format.row_labels == Presence::yes;
+    std::vector<Row> rows(first.begin(), first.end());
+    if (labelled) {
+        drop_row_labels(rows);
     }
-    const Top top = survey(rows, header);
-    const Rows heading = Rows(rows).first(top.rows);
-    Collector collector{file.path(), top.columns};
-    collector.add(Rows(rows).subspan(top.rows));
-    while (file.next_row()) {
-        collector.add(file.line(), file.fields());
+    const bool has_header =
+        labelled && format.header == Presence::detect && starts_with_header(first);
+    const Top top = survey(file, rows, has_header ? Presence::yes : format.header);
+    if (format.layout == Layout::detect) {
+        check_layout(file, sample, top, labelled);
     }
-    const bool proven = is_proven(top.proof, heading, collector.names);
-    if (!proven) {
-        collector.add(heading);
+
+    const std::size_t shift = labelled ? 1 : 0;
+    const Columns columns{top.columns.source + shift, top.columns.target + shift};
+    const bool asks_first = top.rows == 0 && top.titles == 0 && format.header == Presence::detect;
+    const Rows held = Rows(rows).first(asks_first && !rows.empty() ? 1 : top.rows);
+    Collector collector{file.path()};
+    for (std::size_t row = 0; file.next_row(); ++row) {
+        if (row >= held.size()) {
+            collector.add(file.line(), file.fields(), columns);
+        }
+    }
+    const std::string question =
+        asks_first && !held.empty() ? question_first_row(held[0], collector) : "";
+    const bool proven = !asks_first && is_proven(top.proof, held, collector);
+    for (const Row& row : proven ? Rows() : held) {
+        collector.add(row.line, row.fields, top.columns);
     }
     if (collector.edges.empty()) {
-        file.fail(heading.empty() ? "the file has no edges" : "the file has a header and no edges");
+        file.fail(held.empty() ? "the file has no edges" : "the file has a header and no edges");
     }
 
     Graph graph = collector.names.finish(std::move(collector.edges));
-    for (const Row& row : heading) {
+    if (!question.empty()) {
+        graph.notes.push_back(question);
+    }
+    for (const Row& row : held.first(top.rows)) {
         graph.notes.push_back(describe(row) +
                               (proven ? " was taken as a header or a title"
                                       : " looks like a header, but was read as an edge"));
     }
-    if (top.columns != Columns{}) {
-        graph.notes.push_back(text("by the header, edges go from column ", top.columns.source + 1,
-                                   " to column ", top.columns.target + 1));
+    if (columns != Columns{}) {
+        graph.notes.push_back(
+            text("edges go from column ", columns.source + 1, " to column ", columns.target + 1));
     }
     if (file.comments_among_rows() > 0) {
         graph.notes.push_back(

@@ -8,6 +8,6 @@
 namespace outlinks {
 
 // The edges come in no order, and may repeat.
-Graph read_edge_list(gpulab::DataFile& file, Header header);
+Graph read_edge_list(gpulab::DataFile& file, const Format& format);
 
 } // namespace outlinks

@@ -1,6 +1,7 @@
 #include "graph_file.h"
 
 #include "edge_list.h"
+#include "other_layouts.h"
 
 #include <gpulab/matrix_market.h>
 #include <gpulab/scalar.h>
@@ -31,11 +32,24 @@ Graph read_matrix_market(gpulab::DataFile& file) {
     return graph;
 }
 
+Graph read_table(gpulab::DataFile& file, const Format& format) {
+    switch (format.layout) {
+    case Layout::matrix:
+        return read_adjacency_matrix(file, format);
+    case Layout::adjacency_list:
+        return read_adjacency_list(file, format);
+    case Layout::two_rows:
+        return read_two_rows(file, format);
+    default:
+        return read_edge_list(file, format);
+    }
+}
+
 } // namespace
 
-Graph read_graph(const std::filesystem::path& path, Header header) {
+Graph read_graph(const std::filesystem::path& path, const Format& format) {
     gpulab::DataFile file(path);
-    Graph graph = file.is_matrix_market() ? read_matrix_market(file) : read_edge_list(file, header);
+    Graph graph = file.is_matrix_market() ? read_matrix_market(file) : read_table(file, format);
     std::sort(graph.edges.begin(), graph.edges.end());
     graph.edges.erase(std::unique(graph.edges.begin(), graph.edges.end()), graph.edges.end());
     return graph;

@@ -1,5 +1,7 @@
-// Reads a directed graph from an edge list or a Matrix Market file. README.md gives the formats.
+// Reads a directed graph from a table or a Matrix Market file. README.md gives the formats.
 #pragma once
+
+#include <gpulab/table_header.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -25,9 +27,18 @@ struct Graph {
     std::vector<std::string> notes; // what the user should know about how the file was read
 };
 
-enum class Header { detect, yes, no };
+using gpulab::Presence;
+
+enum class Layout { detect, edges, matrix, adjacency_list, two_rows };
+
+// What the user says about a table. A Matrix Market file describes itself.
+struct Format {
+    Presence header = Presence::detect;
+    Layout layout = Layout::detect;
+    Presence row_labels = Presence::detect;
+};
 
 // The edges come sorted, each once. Throws gpulab::FileError.
-Graph read_graph(const std::filesystem::path& path, Header header);
+Graph read_graph(const std::filesystem::path& path, const Format& format);
 
 } // namespace outlinks

@@ -11,7 +11,9 @@ struct Params {
     std::uint64_t n;
     double density;
     std::optional<std::filesystem::path> file;
-    Header header;
+    Presence header;
+    Layout layout;
+    Presence row_labels;
     unsigned block;
     unsigned blocks;
     Atomics atomics;
@@ -38,8 +40,10 @@ void plan(const Params& params, gpulab::Plan& plan) {
             plan.mistake(seeded, seeded + " is for a seeded graph; give it or file, not both");
         }
     }
-    if (!params.file && plan.given("header")) {
-        plan.mistake("header", "header describes a file, and no file is given");
+    for (const std::string of_file : {"header", "layout", "row_labels"}) {
+        if (!params.file && plan.given(of_file)) {
+            plan.mistake(of_file, of_file + " describes a file, and no file is given");
+        }
     }
     if (!params.file) {
         plan.needs(gpulab::Capability::memory, device_bytes(params.n, plan.variant),
@@ -77,7 +81,8 @@ Problem matrix_problem(const LinkMatrix& matrix, gpulab::Case& test) {
 }
 
 Input file_input(const Params& params, gpulab::Case& test) {
-    const Graph& graph = test.reuse([&] { return read_graph(*params.file, params.header); });
+    const Format format{params.header, params.layout, params.row_labels};
+    const Graph& graph = test.reuse([&] { return read_graph(*params.file, format); });
     for (const std::string& note : graph.notes) {
         test.note(note);
     }
@@ -130,6 +135,11 @@ void run(const Params& params, gpulab::Case& test) {
         }
     });
 
+    if (test.variant() == "tensor_core" && test.device().compute_capability >= 10) {
+        test.note("this GPU has no 1-bit tensor-core instruction: the compiler imitates it with "
+                  "8-bit products, so the time is not that of the method; compare with bitset");
+    }
+
     const std::uint64_t pairs = n * (n - 1) / 2;
     const double mean =
         pairs > 0 ? static_cast<double>(total.at(0)) / static_cast<double>(pairs) : 0;
@@ -168,9 +178,18 @@ gpulab::Definition gpulab::define_lab() {
     lab.param("density", &Params::density, "the chance of each link in a seeded graph")
         .fallback(0.5)
         .range(0.0, 1.0);
-    lab.param("file", &Params::file, "an edge list or a Matrix Market file, in place of n");
-    lab.choice("header", &Params::header, "whether the edge list's first row holds column titles",
-               {{"auto", Header::detect}, {"yes", Header::yes}, {"no", Header::no}});
+    lab.param("file", &Params::file, "a table or a Matrix Market file, in place of n");
+    lab.choice("header", &Params::header, "whether the table's first row holds column titles",
+               {{"auto", Presence::detect}, {"yes", Presence::yes}, {"no", Presence::no}});
+    lab.choice("layout", &Params::layout, "how the table holds the graph",
+               {{"auto", Layout::detect},
+                {"edges", Layout::edges},
+                {"matrix", Layout::matrix},
+                {"adjacency_list", Layout::adjacency_list},
+                {"two_rows", Layout::two_rows}});
+    lab.choice("row_labels", &Params::row_labels,
+               "whether the table's first column only labels its rows",
+               {{"auto", Presence::detect}, {"yes", Presence::yes}, {"no", Presence::no}});
     lab.param("block", &Params::block, "threads per block in the row variants")
         .fallback(192)
         .range(1, 1024);

@@ -1,6 +1,7 @@
 #include "vertex_names.h"
 
 #include <gpulab/fields.h>
+#include <gpulab/line_reader.h>
 #include <gpulab/scalar.h>
 
 #include <algorithm>
@@ -32,7 +33,16 @@ void VertexNames::grow() {
     }
 }
 
-Vertex VertexNames::add(const std::string& name, std::uint64_t line) {
+Vertex VertexNames::add(const std::string& name, const std::filesystem::path& file,
+                        std::uint64_t line) {
+    if (name.empty() || name == "{}" || name.starts_with("{'")) {
+        throw gpulab::FileError(file, line,
+                                "expected the name of a vertex, and found " + in_quotes(name));
+    }
+    if (gpulab::is_spreadsheet_error(name)) {
+        throw gpulab::FileError(file, line,
+                                in_quotes(name) + " is a spreadsheet's error, and no vertex");
+    }
     constexpr std::size_t most_digits = 7;
     constexpr Vertex unknown = most_vertices;
     std::size_t numeral = 0;

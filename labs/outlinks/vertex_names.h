@@ -1,4 +1,4 @@
-// Numbers the vertices of an edge list in the order in which their names appear.
+// Numbers the vertices of a graph file in the order in which their names appear.
 #pragma once
 
 #include "graph_file.h"
@@ -7,9 +7,11 @@ namespace outlinks {
 
 class VertexNames {
 public:
-    // The name must not be empty.
-    Vertex add(const std::string& name, std::uint64_t line);
+    // Fails, at this line of the file, for an empty name, NetworkX's attributes or a spreadsheet's
+    // error.
+    Vertex add(const std::string& name, const std::filesystem::path& file, std::uint64_t line);
 
+    std::uint64_t count() const { return count_; }
     bool contains(const std::string& name) const { return !slots_[place_of(name)].name.empty(); }
     bool all_numeric() const { return text_names_ == 0; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace gpulab {
 
@@ -125,6 +126,8 @@ void DataFile::look_ahead() {
         } else if (!ahead_.empty() ||
                    !(trimmed(*line).empty() || is_comment(*line) || is_separator_hint(*line))) {
             ahead_.emplace_back(*line);
+        } else if (is_comment(*line)) {
+            top_comment_ = *line;
         }
     }
 }
@@ -138,7 +141,44 @@ std::optional<std::string_view> DataFile::next_line() {
     return current_;
 }
 
+std::vector<std::string> DataFile::commented_titles() const {
+    std::string_view rest = top_comment_;
+    // The titles may follow a word such as "columns:".
+    rest.remove_prefix(rest.rfind(':') + 1);
+    rest = trimmed(rest.substr(std::min(rest.find_first_not_of("#% \t"), rest.size())));
+    const char separator = separators[separator_of(rest)];
+    std::vector<std::string> titles;
+    while (!rest.empty()) {
+        std::erase(titles.emplace_back(trimmed(take_bare(rest, separator))), '"');
+        rest = trimmed(rest.substr(rest.empty() ? 0 : 1));
+    }
+    return titles;
+}
+
 bool DataFile::next_row() {
+    if (next_peeked_ == peeked_.size()) {
+        return read_row();
+    }
+    row_line_ = peeked_[next_peeked_].line;
+    fields_ = std::move(peeked_[next_peeked_++].fields);
+    return true;
+}
+
+std::span<const DataFile::Row> DataFile::peek(std::size_t count) {
+    if (next_peeked_ == peeked_.size()) {
+        peeked_.clear();
+        next_peeked_ = 0;
+    }
+    Row current{row_line_, std::exchange(fields_, {})};
+    while (peeked_.size() - next_peeked_ < count && read_row()) {
+        peeked_.push_back({row_line_, std::exchange(fields_, {})});
+    }
+    row_line_ = current.line;
+    fields_ = std::move(current.fields);
+    return std::span(peeked_).subspan(next_peeked_, std::min(count, peeked_.size() - next_peeked_));
+}
+
+bool DataFile::read_row() {
     fields_.clear();
     while (fields_.empty()) {
         const std::optional<std::string_view> line = next_line();

@@ -61,8 +61,10 @@ void MatrixMarket::read_banner() {
     }
     choose(file_, words[1], {"matrix"});
     is_array_ = choose(file_, words[2], {"coordinate", "array"}) == 1;
-    field_ = Field{is_array_ ? choose(file_, words[3], {"real", "integer", "complex"})
-                             : choose(file_, words[3], {"real", "integer", "complex", "pattern"})};
+    // SciPy writes `unsigned-integer`, which the format lacks.
+    const std::string field = words[3] == "unsigned-integer" ? "integer" : words[3];
+    field_ = Field{is_array_ ? choose(file_, field, {"real", "integer", "complex"})
+                             : choose(file_, field, {"real", "integer", "complex", "pattern"})};
     symmetry_ =
         Symmetry{choose(file_, words[4], {"general", "symmetric", "skew-symmetric", "hermitian"})};
 }

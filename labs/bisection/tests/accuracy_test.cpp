@@ -44,7 +44,8 @@ void check_references(const std::string& device, std::uint64_t largest_order, st
     for (const Json& result : run.cases) {
         INFO(result["id"].get<std::string>());
         std::filesystem::path file = result["params"]["file"].get<std::string>();
-        const Matrix matrix = read_matrix(file, [](std::uint64_t) {}).matrix;
+        const Matrix matrix =
+            read_matrix(file, gpulab::Presence::detect, [](std::uint64_t) {}).matrix;
         const std::vector<double> reference = numbers_in(read_file(file.replace_extension(".ref")));
         const double error = error_in_eps(eigenvalues_of(run, result), reference, matrix);
         CHECK(error <= 8);

@@ -7,18 +7,20 @@
 
 #include <doctest/doctest.h>
 
+#include <map>
+
 using namespace outlinks;
 using doctest::Contains;
 
 namespace {
 
-Graph graph_of(std::string_view bytes, Header header = Header::detect) {
-    return read_graph(gpulab::test::TempDir().write("g.txt", bytes), header);
+Graph graph_of(std::string_view bytes, const Format& format = {}) {
+    return read_graph(gpulab::test::TempDir().write("g.txt", bytes), format);
 }
 
 // "vertices edges total"
-std::string summary(std::string_view bytes, Header header = Header::detect) {
-    const Graph graph = graph_of(bytes, header);
+std::string summary(std::string_view bytes, const Format& format = {}) {
+    const Graph graph = graph_of(bytes, format);
     return gpulab::text(graph.vertices, " ", graph.edges.size(), " ", count(graph).total);
 }
 
@@ -47,6 +49,19 @@ TEST_CASE("an edge list gives the same graph however it was saved") {
              "Flights\nOrigin Airport,DEST_ID\nNew York,Köln\n\"Paris, TX\",Köln\nRome,\"Köln\"\n",
              "to,from\nd,a\nd,b\nd,c\n",
              ",source,target\n0,a,d\n1,b,d\n2,c,d\n",
+             "u,v\na,d\nb,d\nc,d\n",
+             ",0,1\n0,1,4\n1,2,4\n2,3,4\n",
+             ",page,link\n7,a,d\n3,b,d\n5,c,d\n",
+             "\"to\" \"from\"\n\"1\" 4 1\n\"2\" 4 2\n\"3\" 4 3\n",
+             "V1 V2 V3\n1 a d 0.5\n2 b d 1\n3 c d 2\n",
+             "page link\n1 a d\n2 b d\n3 c d\n",
+             "from to\n1 4 0.5\n2 4 1\n3 4 2\n",
+             "from to\n1 4 5\n2 4 6\n3 4 7\n3 4 8\n",
+             "# target,source\n4,1\n4,2\n4,3\n",
+             "# year source target\n2020 1 4\n2020 2 4\n2020 3 4\n",
+             "1 4 1\n2 4 1\n3 4 1\n",
+             "%%MatrixMarket matrix coordinate unsigned-integer general\n4 4 3\n1 4 1\n2 4 1\n3 4 "
+             "1\n",
              "0E0,X\n0E8,X\n0,X\n",
          }) {
         CAPTURE(bytes);
@@ -63,9 +78,9 @@ TEST_CASE("a first row is a header only if its names are no vertices") {
     CHECK(summary("root 1\n1 2\n3 2\n") == "4 3 1");
     CHECK(summary("source target\nhub target\n") == "3 2 1");
     CHECK(summary("ann,bob\nto,from\ncy,bob\n") == "5 3 1");
-    CHECK(summary("ann bob\ncy di\n", Header::yes) == "2 1 0");
-    CHECK(summary("Title\n0,1\n1,2\n", Header::yes) == "2 1 0");
-    CHECK(summary("from to\n1 2\n", Header::no) == "4 2 0");
+    CHECK(summary("ann bob\ncy di\n", {Presence::yes}) == "2 1 0");
+    CHECK(summary("Title\n0,1\n1,2\n", {Presence::yes}) == "2 1 0");
+    CHECK(summary("from to\n1 2\n", {Presence::no}) == "4 2 0");
 }
 
 TEST_CASE("whatever the reader had to decide is noted") {
@@ -77,6 +92,101 @@ TEST_CASE("whatever the reader had to decide is noted") {
     CHECK(notes("from to\nNA 9\n1 2\n3 4\n5 6\n").c_str() == Contains("'NA' on line 2"));
     CHECK(notes("ATL BOS\natl BOS\n").c_str() == Contains("'ATL' and 'atl' differ only in letter"));
     CHECK(notes("a b\n#tag b\n").c_str() == Contains("were taken as comments: 1"));
+}
+
+TEST_CASE("another layout is refused with the parameter that reads it") {
+    struct Saved {
+        const char* bytes;
+        const char* advice;
+        Format format;
+    };
+    const auto matrix = [](const char* bytes) {
+        return Saved{bytes, "matrix", {.layout = Layout::matrix}};
+    };
+    const auto lists = [](const char* bytes) {
+        return Saved{bytes, "adjacency_list", {.layout = Layout::adjacency_list}};
+    };
+    const auto two_rows = [](const char* bytes) {
+        return Saved{bytes, "layout: two_rows", {.layout = Layout::two_rows}};
+    };
+    // 0 links to 1, 2 and 3; 1 to 2 and 3; 2 to 3; and 3 to 2. Backwards, the total is 4.
+    for (const Saved& saved : {
+             matrix("0 1 1 1\n0 0 1 1\n0 0 0 1\n0 0 1 0\n"),
+             matrix("Links\n0;0,5;2;-1\n0;0;3;4\n0;0;0;5\n0;0;6;0\n"),
+             matrix("0,1,2,3\n0,1,1,1\n0,0,1,1\n0,0,0,1\n0,0,1,0\n"),
+             matrix(",0,1,2,3\n0,0,1,1,1\n1,0,0,1,1\n2,0,0,0,1\n3,0,0,1,0\n"),
+             matrix("page,d,c,b,a\na,1,1,1,\nb,1,1,,\nc,1,,,\nd,,1,,\n"),
+             matrix("V1 V2 V3 V4\n1 FALSE TRUE TRUE TRUE\n2 FALSE FALSE TRUE TRUE\n"
+                    "3 FALSE FALSE FALSE TRUE\n4 FALSE FALSE TRUE FALSE\n"),
+             matrix("a,0,1,1,1\nb,0,0,1,1\nc,0,0,0,1\nd,0,0,1,0\n"),
+             lists("0 1 2 3\n1 2 3\n2 3\n3 2\n"),
+             lists("a: b c d\nb: c d\nc: d\nd: c\n"),
+             lists("source,target\n0,1,2,3\n1,2,3\n2,3\n3,2\n"),
+             two_rows("0 0 0 1 1 2 3\n1 2 3 2 3 3 2\n"),
+             two_rows(",0,1,2,3,4,5,6\nto,b,c,d,c,d,d,c\nfrom,a,a,a,b,b,c,d\n"),
+             Saved{"0,a,b\n1,a,c\n2,a,d\n3,b,c\n4,b,d\n5,c,d\n6,d,c\n",
+                   "row_labels: yes",
+                   {.row_labels = Presence::yes}},
+             Saved{
+                 "page,link\na,b\na,c\na,d\nb,c\nb,d\nc,d\nd,c\n", "header: yes", {Presence::yes}},
+             Saved{"4 7\n0 1\n0 2\n0 3\n1 2\n1 3\n2 3\n3 2\n", "header: yes", {Presence::yes}},
+         }) {
+        INFO(std::string(saved.bytes));
+        CHECK_THROWS_WITH(graph_of(saved.bytes), Contains(saved.advice));
+        CHECK(summary(saved.bytes, saved.format) == "4 7 6");
+    }
+}
+
+TEST_CASE("the user's word settles what a table may be") {
+    const char* triangle = "0 1 2\n1 0 2\n2 0 1\n";
+    CHECK_THROWS_WITH(graph_of(triangle), Contains("set layout: edges"));
+    CHECK(summary(triangle, {.layout = Layout::edges}) == "3 3 1");
+    CHECK(summary(triangle, {.layout = Layout::adjacency_list}) == "3 6 3");
+    CHECK(summary("0 1\n1\n2\n", {.layout = Layout::adjacency_list}) == "3 1 0");
+    CHECK(summary("0,1\n2,3\n") == "4 2 0");
+    CHECK(notes("0,1\n2,3\n").c_str() == Contains("set header: yes"));
+    CHECK(notes("ann bob\ncy di\n").c_str() == Contains("set header: yes"));
+    const char* path = "from to\n1 2 7\n2 3 7\n";
+    CHECK(summary(path) == "3 2 1");
+    CHECK(summary(path, {.row_labels = Presence::no}) == "3 2 0");
+}
+
+TEST_CASE("a table that does not have the layout named is refused") {
+    const Format matrix{.layout = Layout::matrix};
+    CHECK_THROWS_WITH(graph_of("0 1 0\n1 0 0\n", matrix), Contains("this one is 2 x 3"));
+    CHECK_THROWS_WITH(graph_of("0 1 0\n1 0\n0 0 0\n", matrix),
+                      Contains(":2: this row has 2 fields"));
+    CHECK_THROWS_WITH(graph_of("0 1\n1 NA\n", matrix), Contains(":2: 'NA' is not a finite number"));
+    CHECK_THROWS_WITH(graph_of(",a,c\na,0,1\nb,1,0\n", matrix), Contains("differ in 'b'"));
+    CHECK_THROWS_WITH(graph_of(",a,b\na,0,1\na,1,0\n", matrix), Contains("have the label 'a'"));
+    CHECK_THROWS_WITH(graph_of("1 2 3\n4 5\n", {.layout = Layout::two_rows}),
+                      Contains(":2: expected just two rows"));
+}
+
+TEST_CASE("graphs that pandas, NumPy, SciPy, NetworkX and R saved give the published values") {
+    SKIP_WITHOUT_DATA();
+    const std::map<std::string, Format> needs{
+        {"names_adjacency.csv", {.layout = Layout::matrix}},
+        {"numpy_adjacency.csv", {.layout = Layout::matrix}},
+        {"networkx.adjlist", {.layout = Layout::adjacency_list}},
+        {"numpy_two_rows.txt", {.layout = Layout::two_rows}},
+        {"pandas_unnamed.csv", {.header = Presence::yes}}};
+    int files = 0;
+    for (const std::filesystem::path& path :
+         std::filesystem::directory_iterator(gpulab::test::test_data() / "saved")) {
+        const std::string name = path.filename();
+        if (!name.starts_with("tri_")) {
+            CAPTURE(name);
+            const std::string bytes = gpulab::test::read_file(path);
+            const Format format = needs.contains(name) ? needs.at(name) : Format{};
+            CHECK(summary(bytes, format) == "12 34 43");
+            if (format.layout != Layout::detect) {
+                CHECK_THROWS_WITH(graph_of(bytes), Contains("layout: "));
+            }
+            ++files;
+        }
+    }
+    CHECK(files >= 14);
 }
 
 TEST_CASE("a Matrix Market file keeps its size, whatever its name") {
@@ -93,15 +203,17 @@ TEST_CASE("a bad graph file is refused with its line and the cause") {
     CHECK_THROWS_WITH(graph_of("a\nb,c\n"), Contains("g.txt:1: an edge needs two ends"));
     CHECK_THROWS_WITH(graph_of("a,b,1\n,c,1\n"),
                       Contains(":2: an edge needs two ends, and column 1"));
-    CHECK_THROWS_WITH(graph_of(",u,v\n0,5,6\n"), Contains("g.txt:1: an edge needs two ends"));
+    CHECK_THROWS_WITH(graph_of(",4,1\n2,4,1\n2,5,1\n"),
+                      Contains("g.txt:1: an edge needs two ends"));
     CHECK_THROWS_WITH(graph_of("a,b\n#N/A,c\n"), Contains(":2: '#N/A' is a spreadsheet's error"));
+    CHECK_THROWS_WITH(graph_of("a 1\nb {}\n"), Contains(":2: expected the name of a vertex"));
     CHECK_THROWS_WITH(graph_of(""), Contains("g.txt: the file has no edges"));
     CHECK_THROWS_WITH(graph_of("from,to\n"), Contains("a header and no edges"));
     const std::string banner = "%%MatrixMarket matrix coordinate pattern general\n";
     CHECK_THROWS_WITH(graph_of(banner + "2 3 0\n"), Contains(":2: a graph's matrix is square"));
     CHECK_THROWS_WITH(graph_of(banner + "1e12 1e12 1\n"), Contains("declares 1000000000000"));
     CHECK_THROWS_WITH(
-        read_graph(gpulab::test::TempDir().write("g.MTX", "2 2 1\n1 2 1\n"), Header::no),
+        read_graph(gpulab::test::TempDir().write("g.MTX", "2 2 1\n1 2 1\n"), {Presence::no}),
         Contains("starts with a banner"));
 }
 

@@ -15,16 +15,25 @@
 #include <gpulab/line_reader.h>
 
 #include <deque>
+#include <span>
 #include <vector>
 
 namespace gpulab {
 
 class DataFile {
 public:
+    struct Row {
+        std::uint64_t line = 0;
+        std::vector<std::string> fields;
+    };
+
     explicit DataFile(const std::filesystem::path& path);
 
     // Moves to the next row. False at the end of the file.
     bool next_row();
+    // The next `count` rows, or all that are left, without moving. Valid until the next call of
+    // `peek` or `next_row`.
+    std::span<const Row> peek(std::size_t count);
 
     // Trimmed and unquoted. There is at least one, and the last is not empty.
     const std::vector<std::string>& fields() const { return fields_; }
@@ -48,9 +57,12 @@ public:
 
     // How many comment lines came after the first row, where they may be rows that start with #.
     std::uint64_t comments_among_rows() const { return comments_among_rows_; }
+    // The last comment line before the first row, cut into titles: NumPy writes its header there.
+    std::vector<std::string> commented_titles() const;
 
 private:
     void look_ahead();
+    bool read_row();
     std::optional<std::string_view> next_line();
     void split(std::string_view rest);
     std::string take_quoted(std::string_view& rest);
@@ -62,6 +74,9 @@ private:
     char separator_ = ' ';
     std::vector<std::string> fields_;
     std::uint64_t row_line_ = 0;
+    std::vector<Row> peeked_;
+    std::size_t next_peeked_ = 0;
+    std::string top_comment_;
     std::string banner_;
     std::uint64_t banner_line_ = 0;
     std::uint64_t comments_among_rows_ = 0;

@@ -31,8 +31,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     if (ftruncate(file, 0) != 0 || pwrite(file, bytes, size, 0) != static_cast<ssize_t>(size)) {
         std::abort();
     }
+    const auto header = static_cast<gpulab::Presence>(size % 3);
     try {
-        if (!is_well_formed(bisection::read_matrix(path, admit_small).matrix)) {
+        if (!is_well_formed(bisection::read_matrix(path, header, admit_small).matrix)) {
             std::abort();
         }
     } catch (const gpulab::FileError&) {

@@ -32,8 +32,10 @@ void check(const Graph& graph) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
     static const int file = memfd_create("graph", 0);
     require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == static_cast<ssize_t>(size));
+    const Format format{static_cast<Presence>(size % 3), static_cast<Layout>(size / 3 % 5),
+                        static_cast<Presence>(size / 15 % 3)};
     try {
-        check(read_graph("/proc/self/fd/" + std::to_string(file), static_cast<Header>(size % 3)));
+        check(read_graph("/proc/self/fd/" + std::to_string(file), format));
     } catch (const gpulab::FileError& error) {
         require(std::string_view(error.what()).starts_with("/proc/self/fd/"));
     }

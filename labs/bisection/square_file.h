@@ -1,4 +1,5 @@
-// The Matrix Market half of `read_matrix`.
+// The half of `read_matrix` for files that give the whole square matrix. It must be real,
+// symmetric and tridiagonal.
 #pragma once
 
 #include "matrix_file.h"
@@ -10,7 +11,10 @@ namespace bisection {
 // Fails, at the file's current line, unless the lab takes a matrix of this order.
 void check_order(const gpulab::DataFile& file, std::uint64_t order);
 
-// The matrix must be square, real, symmetric and tridiagonal, with no entry given twice.
+// No entry may be given twice.
 Matrix read_market(gpulab::DataFile& file, const AdmitOrder& admit);
+
+// Reads this row and all after it as the rows of the matrix, past `labels` columns of row labels.
+Matrix read_dense(gpulab::DataFile& file, std::size_t labels);
 
 } // namespace bisection
