@@ -44,13 +44,22 @@ bool ranks_higher(const Samples& high, const Samples& low) {
     return wins - 0.5 - pairs / 2 > z_at_one_percent * deviation;
 }
 
-// A slow case gets too few samples for ranks to prove anything, however large the change.
+// A slow case gets too few samples for ranks to prove anything, however large the change. Normal
+// noise leaves such a gap, counted in ranges, in under 1% of trials.
 bool stands_far_above(const Samples& high, const Samples& low) {
-    constexpr std::size_t fewest_for_a_range = 3;
-    constexpr double ranges_apart = 5;
+    const std::size_t fewer = std::min(high.size(), low.size());
+    const std::size_t total = high.size() + low.size();
+    const double ranges_apart = fewer >= 3 ? 1 : total >= 5 ? 2 : 5;
     const double widest = std::max(high.back() / high.front(), low.back() / low.front());
-    return std::max(high.size(), low.size()) >= fewest_for_a_range &&
-           high.front() / low.back() > std::pow(widest, ranges_apart);
+    return total >= 4 && high.front() / low.back() > std::pow(widest, ranges_apart);
+}
+
+// A long sample is an average in itself, so a large change needs no statistics. The longest cases
+// get only one sample, and one of a few may hold a stall.
+bool is_long_and_far_slower(const Time& slow, const Time& fast, double ratio) {
+    constexpr double long_sample_ms = 200;
+    constexpr double far = 1.5;
+    return fast.median_ms >= long_sample_ms && slow.median_ms > fast.median_ms * ratio * far;
 }
 
 // Samples that scatter widely also drift between runs, however many of them there are.
@@ -76,27 +85,36 @@ bool is_slower_throughout(const Time& slow, const Time& fast) {
     return levels_over_time(slow).front() > levels_over_time(fast).back();
 }
 
-bool is_proved_slower(const Time& slow, const Time& fast, double ratio) {
+bool is_proved_slower(const Time& slow, const Time& fast, double ratio, bool depends_on_cpu) {
     const Samples high = sorted(slow.samples_ms);
     const Samples low = sorted(fast.samples_ms);
     const Samples raised = scaled(low, ratio);
+    // The CPU's speed moves by several percent between runs, which is about what such times
+    // scatter.
     return !high.empty() && !low.empty() &&
-           slow.median_ms - fast.median_ms > smallest_change_ms(slow) &&
-           middle_halves_are_apart(high, low) && is_slower_throughout(slow, fast) &&
-           (ranks_higher(high, raised) || stands_far_above(high, raised));
+           middle_halves_are_apart(high, depends_on_cpu ? raised : low) &&
+           is_slower_throughout(slow, fast) &&
+           (ranks_higher(high, raised) || stands_far_above(high, raised) ||
+            is_long_and_far_slower(slow, fast, ratio));
 }
 
 } // namespace
 
-Speed compare_times(const Time& before, const Time& after, double threshold) {
+Speed compare_times(const Time& before, const Time& after, double threshold, Role role) {
     const double ratio = 1 + threshold;
-    if (after.median_ms > before.median_ms * ratio) {
-        return is_proved_slower(after, before, ratio) ? Speed::slower : Speed::too_noisy;
+    const bool got_slower = after.median_ms > before.median_ms;
+    const Time& slow = got_slower ? after : before;
+    const Time& fast = got_slower ? before : after;
+    if (slow.median_ms <= fast.median_ms * ratio ||
+        slow.median_ms - fast.median_ms <= smallest_change_ms(slow)) {
+        return Speed::same;
     }
-    if (before.median_ms > after.median_ms * ratio) {
-        return is_proved_slower(before, after, ratio) ? Speed::faster : Speed::too_noisy;
+    // A library may wait for the CPU between its kernels, as cuSOLVER does.
+    const bool depends_on_cpu = slow.method == "wall" || role != Role::ours;
+    if (!is_proved_slower(slow, fast, ratio, depends_on_cpu)) {
+        return Speed::too_noisy;
     }
-    return Speed::same;
+    return got_slower ? Speed::slower : Speed::faster;
 }
 
 } // namespace gpulab::host

@@ -137,7 +137,7 @@ std::string changed_answers(const CaseResult& before, const CaseResult& after) {
                                return stated ? *stated : 0;
                            };
                            return answers_agree(old, now,
-                                                std::max(tolerance(before), tolerance(after)));
+                                                std::min(tolerance(before), tolerance(after)));
                        });
 }
 
@@ -192,7 +192,7 @@ private:
             constexpr std::array changes{Change::unchanged, Change::slower, Change::faster,
                                          Change::too_noisy};
             change.change = changes.at(static_cast<std::size_t>(
-                compare_times(*before.time, *after.time, rules_.threshold)));
+                compare_times(*before.time, *after.time, rules_.threshold, after.role)));
             change.old_ms = before.time->median_ms;
             change.new_ms = after.time->median_ms;
         }

@@ -60,15 +60,60 @@ TEST_CASE("a change that the samples do not prove is too noisy to tell") {
     CHECK(speed({1, 1.02, 1.04}, {1.1, 1.12, 1.14}) == Speed::too_noisy);
     CHECK(speed({1, 1.01, 1.02, 1.03, 1.04}, {1.1, 1.11, 1.12, 1.13, 1.14}) == Speed::slower);
     CHECK(speed({1, 1.02, 1.04}, {5000}) == Speed::slower);
-    CHECK(compare_times(steady(0.003), steady(0.0036), 0.05) == Speed::too_noisy);
-    CHECK(compare_times(steady(0.007), steady(0.0083), 0.05) == Speed::too_noisy);
-    CHECK(compare_times(steady(0.013), steady(0.021), 0.05) == Speed::slower);
-    const auto by_the_wall = [&](double ms) { return Time{"wall", ms, 0, steady(ms).samples_ms}; };
-    CHECK(compare_times(by_the_wall(0.013), by_the_wall(0.021), 0.05) == Speed::too_noisy);
-    CHECK(compare_times(by_the_wall(0.013), by_the_wall(0.04), 0.05) == Speed::slower);
     CHECK(compare_times(steady(1), {"events", 2}, 0.05) == Speed::too_noisy);
     CHECK(compare_times(steady(1), steady(1.04), 0.05) == Speed::same);
     CHECK(compare_times(steady(1), steady(1.04), 0.02) == Speed::slower);
+}
+
+TEST_CASE("a change of less than two runs can resolve is no change") {
+    CHECK(compare_times(steady(0.003), steady(0.0036), 0.05) == Speed::same);
+    CHECK(compare_times(steady(0.0083), steady(0.007), 0.05) == Speed::same);
+    CHECK(compare_times(steady(0.013), steady(0.021), 0.05) == Speed::slower);
+    const auto by_the_wall = [&](double ms) { return Time{"wall", ms, 0, steady(ms).samples_ms}; };
+    CHECK(compare_times(by_the_wall(0.013), by_the_wall(0.021), 0.05) == Speed::same);
+    CHECK(compare_times(by_the_wall(0.013), by_the_wall(0.04), 0.05) == Speed::slower);
+}
+
+TEST_CASE("a case that takes twice as long is slower, however few its samples") {
+    for (const std::vector<double>& samples :
+         std::vector<std::vector<double>>{{1500, 1620, 1700, 1760},
+                                          {15, 16.2, 17, 17.6},
+                                          {15, 16.2, 17.6},
+                                          {1500, 1620, 1700, 4000},
+                                          {2900, 3400},
+                                          {7000}}) {
+        std::vector<double> doubled = samples;
+        for (double& sample : doubled) {
+            sample *= 2;
+        }
+        CAPTURE(samples.back());
+        CHECK(compare_times(time_of(samples), time_of(doubled), 0.05) == Speed::slower);
+        CHECK(compare_times(time_of(doubled), time_of(samples), 0.05) == Speed::faster);
+    }
+    CHECK(compare_times(time_of({7000}), time_of({9000}), 0.05) == Speed::too_noisy);
+}
+
+TEST_CASE("a time that depends on the CPU must pass the threshold by its own scatter") {
+    // The middle half spans 4%.
+    const auto taking = [](double ms, Role role, const char* method) {
+        std::vector<double> samples(200);
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            samples[i] = ms * (1 + 0.0004 * static_cast<double>(i * 117 % 200));
+        }
+        CaseResult result = passed("a");
+        result.role = role;
+        result.time = time_of(samples);
+        result.time->method = method;
+        return Cases{result};
+    };
+    const auto change = [&](double ms, Role role, const char* method) {
+        return changes(taking(1, role, method), taking(ms, role, method));
+    };
+    CHECK(change(1.07, Role::ours, "events") == "slower");
+    CHECK(change(1.07, Role::ours, "wall") == "too_noisy");
+    CHECK(change(1.07, Role::peer, "events") == "too_noisy");
+    CHECK(change(1.1, Role::ours, "wall") == "slower");
+    CHECK(change(1.1, Role::peer, "events") == "slower");
 }
 
 TEST_CASE("many samples do not make up for a wide scatter") {
@@ -110,16 +155,18 @@ TEST_CASE("a case that passed must pass again") {
     CHECK(changes({skipped}, {}) == "removed");
 }
 
-TEST_CASE("integers must repeat exactly, and reals within the lab's tolerance") {
-    const auto with = [](const Scalar& value) {
+TEST_CASE("integers must repeat exactly, and reals within the stricter tolerance") {
+    const auto with = [](const Scalar& value, double tolerance = 1e-6) {
         CaseResult result = passed("a");
         result.values = {{"x", value}};
-        result.tolerances = {{"x", 1e-6}};
+        result.tolerances = {{"x", tolerance}};
         return Cases{result};
     };
     CHECK(changes(with(~std::uint64_t{0}), with(~std::uint64_t{1})) == "changed_answer");
     CHECK(changes(with(0.5), with(0.5 + 9e-7)) == "unchanged");
     CHECK(changes(with(0.5), with(0.5 + 2e-6)) == "changed_answer");
+    CHECK(changes(with(0.5), with(0.6, 1)) == "changed_answer");
+    CHECK(changes(with(0.5, 1), with(0.6)) == "changed_answer");
     CHECK(compared(with(0.5), {passed("a")}).cases.at(0).detail == "x was 0.5 and is absent");
 }
 
