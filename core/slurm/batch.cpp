@@ -38,10 +38,12 @@ bool user_asks_for_gpus(const Batch& batch) {
     return std::ranges::any_of(options, is_given) || std::ranges::any_of(variables, is_set);
 }
 
-// Slurm refuses a job that sizes its memory by the GPU and asks for none.
+// Slurm refuses a job that sizes its memory or its CPUs by the GPU and asks for none.
 bool merge_needs_gpu(const Batch& batch) {
     const bool is_sized_by_gpu = has_option(batch.sbatch_options, "--mem-per-gpu") ||
-                                 std::getenv("SBATCH_MEM_PER_GPU") != nullptr;
+                                 has_option(batch.sbatch_options, "--cpus-per-gpu") ||
+                                 std::getenv("SBATCH_MEM_PER_GPU") != nullptr ||
+                                 std::getenv("SBATCH_CPUS_PER_GPU") != nullptr;
     return is_sized_by_gpu && !user_asks_for_gpus(batch);
 }
 

@@ -64,13 +64,17 @@ TEST_CASE("a job asks for a GPU unless it needs none or the user has asked") {
     CHECK_FALSE(asks({}, "SBATCH_GPUS=2"));
 }
 
-TEST_CASE("the merge job asks for a GPU only if memory is given by the GPU") {
+TEST_CASE("the merge job asks for a GPU only if memory or CPUs are given by the GPU") {
     const FakeSlurm slurm;
-    const auto merge_script = [&](const std::string& option) {
-        const Outcome dry = Project("[1]", {slurm.variable()}).submit({"--dry-run", "--", option});
+    const auto merge_script = [&](const std::string& option,
+                                  const std::string& variable = "UNRELATED=1") {
+        const Outcome dry =
+            Project("[1]", {slurm.variable(), variable}).submit({"--dry-run", "--", option});
         return dry.out.substr(dry.out.find("--job-name=gpulab-merge"));
     };
     CHECK(merge_script("--mem-per-gpu=8G") == has("#SBATCH --gres=gpu:1"));
+    CHECK(merge_script("--cpus-per-gpu=4") == has("#SBATCH --gres=gpu:1"));
+    CHECK(merge_script("--mem=8G", "SBATCH_CPUS_PER_GPU=4") == has("#SBATCH --gres=gpu:1"));
     CHECK_FALSE(merge_script("--mem=8G") == has("--gres"));
 }
 
