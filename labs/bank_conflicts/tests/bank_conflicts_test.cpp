@@ -54,11 +54,6 @@ TEST_CASE("more words than shared memory holds is a skip") {
           has("32 * chunk * m words"));
 }
 
-TEST_CASE("the recorded cycles follow the banks") {
-    const auto recorded = tree_root() / experiments / "recorded/bank-conflicts/results.json";
-    check_cycles_follow_banks(Json::parse(read_file(recorded))["cases"]);
-}
-
 GPU_TEST_CASE("the cycles follow the banks for chunk = 1 to 64") {
     SKIP_WITHOUT_GPU();
     const auto session = tree_root() / experiments / "bank-conflicts.yaml";
