@@ -64,9 +64,11 @@ Trouble explain(cudaError_t status) {
         return {"absent", "no NVIDIA driver is installed"};
     }
     if (status == cudaErrorInsufficientDriver) {
-        return {"failed", "the NVIDIA driver supports CUDA " + version_text(driver_cuda_version()) +
-                              ", and gpulab was built with " + version_text(CUDART_VERSION) +
-                              "; update the driver, or build with an older toolkit"};
+        return {"failed",
+                "the NVIDIA driver supports CUDA " + version_text(driver_cuda_version()) +
+                    ", and gpulab was built with " + version_text(CUDART_VERSION) +
+                    "; update the driver, or build with an older toolkit. A GPU below compute "
+                    "capability 7.5, such as a GTX 1080 or a V100, needs CUDA 12"};
     }
     if (status == cudaErrorNoDevice) {
         return explain_no_device();

@@ -150,6 +150,16 @@ GPU_TEST_CASE("the tiled variants pass around their tiles, stages and groups") {
         4 * 11 * 3);
 }
 
+GPU_TEST_CASE("tensor_core says that its instruction is imitated from compute capability 10.0") {
+    SKIP_WITHOUT_GPU();
+    const Run run = run_entries(entry("tensor_core", "n: 9") +
+                                    "  - {lab: outlinks, variants: [bitset], params: {n: 9}, "
+                                    "requires: {compute_capability: 10.0}}\n",
+                                "cuda");
+    const bool imitated = run["outlinks/bitset[n=9]"]["status"] == "passed";
+    CHECK((run["outlinks/tensor_core[n=9]"].dump() == has("imitates it")) == imitated);
+}
+
 GPU_TEST_CASE("the row variants pass with partial warps") {
     SKIP_WITHOUT_GPU();
     check_passed(run_entries(entry(row_variants, "n: 193, block: [21, 48, 1024], "

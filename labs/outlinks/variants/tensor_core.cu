@@ -6,6 +6,9 @@
 // - Copies into shared memory run three stages ahead of the arithmetic, and loads into registers
 //   run one fragment ahead of it. From compute capability 9.0 the copy engine does the former.
 // - Only tiles on or above the diagonal run, and their counts never leave the registers.
+//
+// From compute capability 10.0 the instruction is a call to a routine made of 8-bit products, and
+// on 12.0 each bulk copy makes a call too. The result of a case says that it is imitated.
 #include "tally.h"
 
 // Older GPUs lack the instruction. The lab skips them, but the file is compiled for them too.

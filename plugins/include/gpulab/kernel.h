@@ -1,6 +1,7 @@
 // Starts kernels with their errors checked, the same way on a GPU and on the emulator.
 #pragma once
 
+#include <gpulab/architecture_advice.h>
 #include <gpulab/variant.h>
 
 #include <cuda_runtime.h>
@@ -23,12 +24,8 @@ inline std::string architecture_hint([[maybe_unused]] cudaError_t status) {
     cudaDeviceProp gpu{};
     if (status == cudaErrorNoKernelImageForDevice && cudaGetDevice(&device) == cudaSuccess &&
         cudaGetDeviceProperties(&gpu, device) == cudaSuccess) {
-        std::string hint = "; this GPU is sm_" + std::to_string(gpu.major * 10 + gpu.minor) +
-                           ", and the code was built for";
-        for (const int architecture : {__CUDA_ARCH_LIST__}) {
-            hint += " sm_" + std::to_string(architecture / 10);
-        }
-        return hint + " (see CMAKE_CUDA_ARCHITECTURES)";
+        return "; " + architecture_advice(gpu.major * 10 + gpu.minor, {__CUDA_ARCH_LIST__},
+                                          CUDART_VERSION / 1000);
     }
 #endif
     return {};
