@@ -9,12 +9,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
-
 Outcome must_succeed(const Arguments& command, const Surroundings& surroundings = {}) {
     Outcome outcome = run_program(command, surroundings);
     INFO(command.at(0), " ", command.at(1), "\n", outcome.out, outcome.err);
@@ -83,9 +77,10 @@ TEST_CASE("a new lab finds the package of the tree that wrote it") {
           has("gpulab_DIR:PATH=" + (tree_root() / "lib/cmake/gpulab").string()));
 }
 
-TEST_CASE("the unpacked release runs the quickstart, and builds, runs and checks a new lab") {
+// A lab cannot link to a sanitized SDK without the same flags.
+TEST_CASE("the unpacked release runs the quickstart, and builds, runs and checks a new lab" *
+          doctest::skip(is_sanitized)) {
     SKIP_UNLESS(fs::exists(tree_root() / "CPackConfig.cmake"), "only a build tree can be packed");
-    SKIP_UNLESS(!is_sanitized, "a lab cannot link to a sanitized SDK without the same flags");
     const TempDir opt;
     const fs::path tree = fs::canonical(opt.path()) / "moved here";
     unpack_release(tree);
@@ -119,9 +114,8 @@ TEST_CASE("the unpacked release runs the quickstart, and builds, runs and checks
     must_succeed({gpulab, "check", "my-lab/basic", "right.cu"}, at_home);
 }
 
-TEST_CASE("the Debian package puts a working gpulab in /usr") {
+TEST_CASE("the Debian package puts a working gpulab in /usr" * doctest::skip(is_sanitized)) {
     SKIP_UNLESS(fs::exists(tree_root() / "CPackConfig.cmake"), "only a build tree can be packed");
-    SKIP_UNLESS(!is_sanitized, "a sanitized build is not released");
     SKIP_UNLESS(std::getenv("CONDA_PREFIX") == nullptr, "conda's libraries are no Debian packages");
     SKIP_UNLESS(is_installed("dpkg-shlibdeps"), "dpkg-dev is not installed");
     SKIP_UNLESS(is_installed("file"), "file is not installed");

@@ -31,4 +31,5 @@ std::filesystem::path test_data();
 } // namespace gpulab::test
 
 #define SKIP_WITHOUT_DATA()                                                                        \
-    SKIP_UNLESS(!::gpulab::test::test_data().empty(), "GPULAB_TEST_DATA is not set")
+    SKIP_FOR_LACK(hardware_or_data, !::gpulab::test::test_data().empty(),                          \
+                  "GPULAB_TEST_DATA is not set")

@@ -52,7 +52,7 @@ bool has_gpu();
 
 } // namespace gpulab::test
 
-#define SKIP_WITHOUT_GPU() SKIP_UNLESS(::gpulab::test::has_gpu(), "no GPU")
+#define SKIP_WITHOUT_GPU() SKIP_FOR_LACK(hardware_or_data, ::gpulab::test::has_gpu(), "no GPU")
 
 // A test that needs a GPU. Its body starts with SKIP_WITHOUT_GPU().
 #define GPU_TEST_CASE(name) TEST_CASE((name) * doctest::test_suite("gpu"))

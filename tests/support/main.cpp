@@ -3,6 +3,7 @@
 
 #include "support/skip.h"
 
+#include <cstdlib>
 #include <iostream>
 
 namespace {
@@ -12,7 +13,11 @@ bool something_skipped = false;
 
 } // namespace
 
-void gpulab::test::report_skip(std::string_view reason) {
+void gpulab::test::report_skip(std::string_view reason, Lack lack) {
+    const char* strict = std::getenv("GPULAB_TEST_STRICT");
+    if (lack == Lack::software && strict != nullptr && *strict != '\0') {
+        FAIL_CHECK("this test must not skip under GPULAB_TEST_STRICT: " << reason);
+    }
     std::cout << "skipped: " << reason << '\n';
     something_skipped = true;
 }

@@ -45,5 +45,5 @@ TEST_CASE("with no host compiler that nvcc takes, the build is for the emulator 
     const Outcome outcome = configure_with_unsupported_gcc("g++");
     CHECK(outcome.exit_code == 0);
     CHECK(outcome.out == has("CUDA is OFF"));
-    CHECK(outcome.err == has("unsupported"));
+    CHECK(outcome.err == has("nvcc fatal"));
 }

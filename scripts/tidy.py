@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy for scripts/lint: tidy.py BUILD_FOLDER FILE...
+
+Parsing system headers is most of clang-tidy's work, so the files that are compiled alike are pasted
+into one unit. Pasted text counts as the main file, which some checks need and #include would not
+give. Joining never fails a file: one that draws a complaint there is checked again alone.
+"""
+
+import bisect
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+CLANG_TIDY = os.environ.get("CLANG_TIDY", "clang-tidy-22")
+CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+MOST_FILES = 24  # more would save little, and leave a core idle at the end
+
+EXTRA_FLAGS = [
+    "-Wno-unknown-warning-option",
+    "-Wno-deprecated-declarations",  # Clang blames libstdc++ 12; GCC checks our code
+    "-ferror-limit=0",
+    "-fno-caret-diagnostics",
+]
+# Kernels are read as CUDA, with the emulator's headers in place of a toolkit's.
+CUDA_FLAGS = ["-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
+
+# clang-format starts every declaration of a namespace in column 1.
+DECLARATION = re.compile(r"^(?=\w)(?!namespace|template|using namespace)[^=({;\n]*?([\w:]+)(?: :.*?)? ?[=({;[]", re.M)
+COMPLAINT = re.compile(r"^(/.+?):(\d+):\d+: (?:fatal )?error: .*$", re.M)
+
+
+@dataclass
+class Source:
+    path: Path
+    defines: list  # the -D flags that only this file of its target has
+
+    def text(self):
+        return self.path.read_text()
+
+    def declared_names(self):
+        names = set(DECLARATION.findall(self.text()))
+        return {name.split("::")[-1] for name in names if not name.isupper()} - {"solve"}
+
+
+def flags_of(entry):
+    """The compiler's flags, less those that only GCC's precompiled headers and code need."""
+    command = re.sub(r" -Winvalid-pch .*-include \S*cmake_pch.hxx| -O\w| -o \S+| -c .*$", "", entry["command"])
+    flags = shlex.split(command)[1:]
+    return flags + (CUDA_FLAGS if entry["file"].endswith(".cu") else [])
+
+
+def sources_by_flags(build, files):
+    wanted = {Path(file).resolve() for file in files}
+    groups = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        path = Path(entry["file"]).resolve()
+        if path in wanted and " -x cu " not in entry["command"]:
+            wanted.remove(path)
+            flags = flags_of(entry)
+            own = [flag for flag in flags if flag.startswith("-Dsolve=")]
+            shared = tuple(flag for flag in flags if flag not in own)
+            groups.setdefault((path.suffix, shared), []).append(Source(path, own))
+    return [(flags, sources) for (_, flags), sources in groups.items()]
+
+
+def split_by_names(sources):
+    """Units in which no two files declare the same name."""
+    units = []
+    for source in sources:
+        names = source.declared_names()
+        for unit, taken in units:
+            if len(unit) < MOST_FILES and not names & taken:
+                unit.append(source)
+                taken |= names
+                break
+        else:
+            units.append(([source], names))
+    return [unit for unit, _ in units]
+
+
+def pasted(source):
+    def locate(match):
+        beside = source.path.parent / match[1]
+        return f'#include "{beside}"' if beside.exists() else match[0]
+
+    text = re.sub(r'^#include "(.+)"', locate, source.text(), flags=re.M)
+    defines = "".join(f"#define {flag[2:].replace('=', ' ')}\n" for flag in source.defines)
+    # Any #undef also makes readability-duplicate-include start afresh.
+    macros = re.findall(r"^#define (\w+)", defines + text, re.M)
+    ending = "".join(f"#undef {name}\n" for name in ["END_OF_FILE", *macros])
+    return defines + text + "#define END_OF_FILE\n" + ending
+
+
+def run_clang_tidy(path, flags):
+    """What clang-tidy printed if it failed, and otherwise nothing."""
+    command = [CLANG_TIDY, "--quiet", f"--config-file={CONFIG}", path, "--", *flags, *EXTRA_FLAGS]
+    run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return (run.stdout or f"{CLANG_TIDY} failed on {path}\n") if run.returncode else ""
+
+
+def check(flags, sources):
+    """The complaints about these files."""
+    if len(sources) < 2:
+        return "".join(run_clang_tidy(one.path, [*flags, *one.defines]) for one in sources)
+    with tempfile.NamedTemporaryFile("w", suffix=sources[0].path.suffix) as unit:
+        last_lines = [0]
+        for text in map(pasted, sources):
+            unit.write(text)
+            last_lines.append(last_lines[-1] + text.count("\n"))
+        unit.flush()
+        output = run_clang_tidy(unit.name, flags)
+    if not output:
+        return ""
+
+    complaints = list(COMPLAINT.finditer(output))
+    lines = [int(match[2]) for match in complaints if match[1] == unit.name]
+    blamed = {bisect.bisect_left(last_lines, line) - 1 for line in lines}
+    alone = "".join(check(flags, [sources[index]]) for index in sorted(blamed))
+    if complaints and "[clang-diagnostic-error]" not in output:
+        return alone + "".join(match[0] + "\n" for match in complaints if match[1] != unit.name)
+    # After an error the checks may have missed something in the other files.
+    rest = [source for index, source in enumerate(sources) if index not in blamed]
+    middle = len(rest) if blamed else len(rest) // 2
+    return alone + check(flags, rest[:middle]) + check(flags, rest[middle:])
+
+
+def main(build, *files):
+    units = [
+        (flags, unit)
+        for flags, sources in sources_by_flags(Path(build), files)
+        for unit in split_by_names(sources)
+    ]
+    units.sort(key=lambda unit: -len(unit[1]))
+    failed = False
+    with ThreadPoolExecutor(int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))) as pool:
+        for output in pool.map(lambda unit: check(*unit), units):
+            print(output, end="", flush=True)
+            failed = failed or bool(output)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

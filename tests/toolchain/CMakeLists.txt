@@ -1,0 +1,5 @@
+set(sources architecture_test.cpp lint_test.cpp skip_test.cpp zlib_test.cpp)
+if(GPULAB_HAS_CUDA)
+    list(APPEND sources host_compiler_test.cpp)
+endif()
+gpulab_add_tests(toolchain SOURCES ${sources} LIBRARIES gpulab::abi)

@@ -1,0 +1,59 @@
+// scripts/tidy.py joins files to save time, and must still find what clang-tidy finds in each.
+#include "support/gpulab.h"
+
+using namespace gpulab::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path tidy_script() {
+    return fs::canonical(tree_root() / "share/gpulab/docs").parent_path() / "scripts/tidy.py";
+}
+
+Outcome lint(const std::map<std::string, std::string>& files) {
+    const TempDir folder;
+    Arguments command{tidy_script(), folder.path()};
+    Json database = Json::array();
+    for (const auto& [name, text] : files) {
+        const std::string path = folder.write("core/" + name, text);
+        if (!name.ends_with(".h")) {
+            command.push_back(path);
+            database.push_back({{"file", path}, {"command", "c++ -std=c++20 -o x.o -c " + path}});
+        }
+    }
+    folder.write("compile_commands.json", database.dump());
+    return run_program(command);
+}
+
+} // namespace
+
+#define SKIP_WITHOUT_LINTER()                                                                      \
+    SKIP_UNLESS(fs::exists(tidy_script()) && is_installed("clang-tidy-22"),                        \
+                "needs the source tree and clang-tidy-22")
+
+TEST_CASE("lint names the file and line of each fault among joined files") {
+    SKIP_WITHOUT_LINTER();
+    const Outcome outcome = lint({
+        {"a.cpp", "#include \"a.h\"\n"},
+        {"a.h", "#pragma once\ninline int* in_header() { return 0; }\n"},
+        {"b.cpp", "#include \"a.h\"\nnamespace n { int unused(); }\nusing n::unused;\n"},
+        {"c.cpp", "\nint* in_source() { return 0; }\n"},
+        {"k.cu", "int launch();\n"},
+        {"l.cu", "\n\n__attribute__((global)) void kernel(int** out) { *out = 0; }\n"},
+    });
+    CHECK(outcome.exit_code == 1);
+    for (const char* place : {"a.h:2:", "b.cpp:3:", "c.cpp:2:", "l.cu:3:"}) {
+        CHECK(outcome.out == has(place));
+    }
+    CHECK_FALSE(outcome.out == has("duplicate include"));
+}
+
+TEST_CASE("files that clash when joined pass, and hide no fault") {
+    SKIP_WITHOUT_LINTER();
+    const std::string local = "namespace { struct Local {}; }\n";
+    CHECK(lint({{"a.cpp", local}, {"b.cpp", local}}).exit_code == 0);
+    const Outcome outcome =
+        lint({{"a.cpp", local}, {"b.cpp", local}, {"c.cpp", "int* wrong = 0;\n"}});
+    CHECK(outcome.out == has("c.cpp:1:"));
+    CHECK_FALSE(outcome.out == has("b.cpp"));
+}
