@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = os.environ.get("CLANG_TIDY", "clang-tidy-22")
-CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+ROOT = Path(__file__).resolve().parent.parent
 MOST_FILES = 24  # more would save little, and leave a core idle at the end
 
 EXTRA_FLAGS = [
@@ -28,12 +28,37 @@ EXTRA_FLAGS = [
     "-ferror-limit=0",
     "-fno-caret-diagnostics",
 ]
-# Kernels are read as CUDA, with the emulator's headers in place of a toolkit's.
-CUDA_FLAGS = ["-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
+# Kernels are read as C++. The macro makes the emulator's headers declare the device functions.
+KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-ignored-attributes", "-Wno-unknown-attributes"]
+LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)(\s*)<<<([^;]*?)>>>")
 
 # clang-format starts every declaration of a namespace in column 1.
-DECLARATION = re.compile(r"^(?=\w)(?!namespace|template|using namespace)[^=({;\n]*?([\w:]+)(?: :.*?)? ?[=({;[]", re.M)
+DECLARATION = re.compile(
+    r"^(?=\w)(?!namespace|template|using namespace)[^=({;\n]*?([\w:]+)(?: :.*?)? ?[=({;[]", re.M
+)
 COMPLAINT = re.compile(r"^(/.+?):(\d+):\d+: (?:fatal )?error: .*$", re.M)
+
+
+def as_cpp(path):
+    """The file's text, line for line, with CUDA's two additions to the syntax made into C++."""
+    text = path.read_text()
+    if path.suffix == ".cpp":
+        return text
+    text = LAUNCH.sub(r"cudaConfigureCall(\3), \2\1", text)
+    return text.replace("extern __shared__", "extern")
+
+
+def write_overlay(folder, paths):
+    """Has Clang read these files as `as_cpp` gives them, under their own names."""
+    roots = []
+    for path in paths:
+        if as_cpp(path) != path.read_text():
+            copy = folder / str(len(roots))
+            copy.write_text(as_cpp(path))
+            roots.append({"type": "file", "name": str(path), "external-contents": str(copy)})
+    overlay = folder / "overlay.json"
+    overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": roots}))
+    return overlay
 
 
 @dataclass
@@ -42,7 +67,7 @@ class Source:
     defines: list  # the -D flags that only this file of its target has
 
     def text(self):
-        return self.path.read_text()
+        return as_cpp(self.path)
 
     def declared_names(self):
         names = set(DECLARATION.findall(self.text()))
@@ -51,9 +76,9 @@ class Source:
 
 def flags_of(entry):
     """The compiler's flags, less those that only GCC's precompiled headers and code need."""
-    command = re.sub(r" -Winvalid-pch .*-include \S*cmake_pch.hxx| -O\w| -o \S+| -c .*$", "", entry["command"])
-    flags = shlex.split(command)[1:]
-    return flags + (CUDA_FLAGS if entry["file"].endswith(".cu") else [])
+    needless = r" -Winvalid-pch .*-include \S*cmake_pch.hxx| -O\w| -o \S+| -c .*$"
+    flags = shlex.split(re.sub(needless, "", entry["command"]))[1:]
+    return flags + (KERNEL_FLAGS if entry["file"].endswith(".cu") else [])
 
 
 def sources_by_flags(build, files):
@@ -98,37 +123,38 @@ def pasted(source):
     return defines + text + "#define END_OF_FILE\n" + ending
 
 
-def run_clang_tidy(path, flags):
+def run_clang_tidy(path, flags, overlay):
     """What clang-tidy printed if it failed, and otherwise nothing."""
-    command = [CLANG_TIDY, "--quiet", f"--config-file={CONFIG}", path, "--", *flags, *EXTRA_FLAGS]
+    options = ["--quiet", f"--config-file={ROOT}/.clang-tidy", f"--vfsoverlay={overlay}"]
+    command = [CLANG_TIDY, *options, path, "--", *flags, *EXTRA_FLAGS]
     run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     return (run.stdout or f"{CLANG_TIDY} failed on {path}\n") if run.returncode else ""
 
 
-def check(flags, sources):
+def check(flags, sources, overlay):
     """The complaints about these files."""
     if len(sources) < 2:
-        return "".join(run_clang_tidy(one.path, [*flags, *one.defines]) for one in sources)
+        return "".join(run_clang_tidy(s.path, [*flags, *s.defines], overlay) for s in sources)
     with tempfile.NamedTemporaryFile("w", suffix=sources[0].path.suffix) as unit:
         last_lines = [0]
         for text in map(pasted, sources):
             unit.write(text)
             last_lines.append(last_lines[-1] + text.count("\n"))
         unit.flush()
-        output = run_clang_tidy(unit.name, flags)
+        output = run_clang_tidy(unit.name, flags, overlay)
     if not output:
         return ""
 
     complaints = list(COMPLAINT.finditer(output))
     lines = [int(match[2]) for match in complaints if match[1] == unit.name]
     blamed = {bisect.bisect_left(last_lines, line) - 1 for line in lines}
-    alone = "".join(check(flags, [sources[index]]) for index in sorted(blamed))
+    alone = "".join(check(flags, [sources[index]], overlay) for index in sorted(blamed))
     if complaints and "[clang-diagnostic-error]" not in output:
         return alone + "".join(match[0] + "\n" for match in complaints if match[1] != unit.name)
     # After an error the checks may have missed something in the other files.
     rest = [source for index, source in enumerate(sources) if index not in blamed]
     middle = len(rest) if blamed else len(rest) // 2
-    return alone + check(flags, rest[:middle]) + check(flags, rest[middle:])
+    return alone + check(flags, rest[:middle], overlay) + check(flags, rest[middle:], overlay)
 
 
 def main(build, *files):
@@ -138,9 +164,12 @@ def main(build, *files):
         for unit in split_by_names(sources)
     ]
     units.sort(key=lambda unit: -len(unit[1]))
+    kernels = {Path(file).resolve() for file in files} | set(ROOT.glob("labs/*/variants/**/*.*"))
+    jobs = int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))
     failed = False
-    with ThreadPoolExecutor(int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))) as pool:
-        for output in pool.map(lambda unit: check(*unit), units):
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
+        overlay = write_overlay(Path(folder), kernels)
+        for output in pool.map(lambda unit: check(*unit, overlay), units):
             print(output, end="", flush=True)
             failed = failed or bool(output)
     return int(failed)

@@ -119,8 +119,8 @@ std::string doubt_about_layout(Rows rows, bool has_header, bool has_labels) {
     if (has_labels || shape.sources_repeat || !shape.third_may_be_name) {
         return "";
     }
-    const std::string lists = "no name stands twice in the first column; if each row is a vertex "
-                              "and then its targets, set layout: adjacency_list";
+    std::string lists = "no name stands twice in the first column; if each row is a vertex "
+                        "and then its targets, set layout: adjacency_list";
     if (shape.ragged) {
         return lists;
     }

@@ -83,14 +83,15 @@ Graph read_adjacency_matrix(DataFile& file, const Format& format) {
         first.size() > 2 && (gpulab::counts_up(first) || gpulab::counts_up(first, 1));
     const bool has_corner = first[0].empty() || (is_word(first[0]) && !is_word(second[0]));
     const bool has_header =
-        decide(format.header, is_word(first.back()) || is_numbered || first[0].empty() ||
-                                  has_corner || second.size() == first.size() + 1);
+        decide(format.header, is_word(first.back()) || is_numbered || has_corner ||
+                                  second.size() == first.size() + 1);
     const bool lacks_corner = has_header && second.size() == first.size() + 1;
     const bool has_labels =
         decide(format.row_labels,
                is_word(second[0]) || (has_header && (first[0].empty() || lacks_corner)));
     const std::size_t skipped = has_labels ? 1 : 0;
-    const Fields titles(has_header ? first.begin() + (lacks_corner ? 0 : skipped) : first.end(),
+    const Fields titles(has_header ? first.begin() + (has_labels && !lacks_corner ? 1 : 0)
+                                   : first.end(),
                         first.end());
     if (has_header) {
         file.next_row();

@@ -38,14 +38,16 @@ TEST_CASE("lint names the file and line of each fault among joined files") {
         {"a.h", "#pragma once\ninline int* in_header() { return 0; }\n"},
         {"b.cpp", "#include \"a.h\"\nnamespace n { int unused(); }\nusing n::unused;\n"},
         {"c.cpp", "\nint* in_source() { return 0; }\n"},
-        {"k.cu", "int launch();\n"},
-        {"l.cu", "\n\n__attribute__((global)) void kernel(int** out) { *out = 0; }\n"},
+        {"k.cu", "void other_kernel();\n"},
+        {"l.h", "int cudaConfigureCall(int, int);\nvoid kernel(int*);\n"},
+        {"l.cu", "#include \"l.h\"\n\nvoid launch() { kernel<<<1, 2>>>(0); }\n"},
     });
     CHECK(outcome.exit_code == 1);
     for (const char* place : {"a.h:2:", "b.cpp:3:", "c.cpp:2:", "l.cu:3:"}) {
         CHECK(outcome.out == has(place));
     }
     CHECK_FALSE(outcome.out == has("duplicate include"));
+    CHECK_FALSE(outcome.out == has("clang-diagnostic-error"));
 }
 
 TEST_CASE("files that clash when joined pass, and hide no fault") {

@@ -60,8 +60,6 @@ TEST_CASE("an edge list gives the same graph however it was saved") {
              "# target,source\n4,1\n4,2\n4,3\n",
              "# year source target\n2020 1 4\n2020 2 4\n2020 3 4\n",
              "1 4 1\n2 4 1\n3 4 1\n",
-             "%%MatrixMarket matrix coordinate unsigned-integer general\n4 4 3\n1 4 1\n2 4 1\n3 4 "
-             "1\n",
              "0E0,X\n0E8,X\n0,X\n",
          }) {
         CAPTURE(bytes);
@@ -193,6 +191,8 @@ TEST_CASE("a Matrix Market file keeps its size, whatever its name") {
     const std::string banner = "%%MatrixMarket matrix coordinate real ";
     CHECK(summary(banner + "general\n9 9 3\n1 4 1\n2 4 -2\n3 4 0\n") == "9 2 1");
     CHECK(summary("\n% saved twice\n" + banner + "symmetric\n3 3 2\n2 1 1\n3 1 1\n") == "3 4 1");
+    CHECK(summary("%%MatrixMarket matrix array unsigned-integer general\n2 2\n1\n1\n0\n0\n") ==
+          "2 2 1");
     CHECK(summary(banner + "general\n5 5 0\n") == "5 0 0");
     CHECK(graph_of(banner + "general\n4e9 4e9 1\n1 1 1\n").vertices == 4'000'000'000);
 }
