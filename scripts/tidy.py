@@ -29,7 +29,8 @@ EXTRA_FLAGS = [
     "-fno-caret-diagnostics",
 ]
 # Kernels are read as C++. The macro makes the emulator's headers declare the device functions.
-KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-ignored-attributes", "-Wno-unknown-attributes"]
+KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-unknown-attributes", "-Wno-undefined-internal"]
+KERNEL_FLAGS += ["-Wno-ignored-attributes"]
 LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)(\s*)<<<([^;]*?)>>>")
 
 # clang-format starts every declaration of a namespace in column 1.
