@@ -110,8 +110,10 @@ void require_working(const Compiler& compiler, const Sources& sources) {
     const TemporaryFolder folder = scratch_folder();
     const ToolRun probe = run_compiler(compiler, with_empty_solve(sources), folder.path());
     if (!probe.succeeded()) {
-        throw MachineError(fmt::format("{} cannot build even an empty solve:\n{}", compiler.program,
-                                       trim(probe.output)));
+        throw MachineError(
+            fmt::format("{} cannot build even an empty solve; CXX chooses the emulator's compiler, "
+                        "and NVCC_CCBIN the one that nvcc calls:\n{}",
+                        compiler.program, trim(probe.output)));
     }
 }
 

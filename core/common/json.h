@@ -60,6 +60,7 @@ void json_field(const Json& json, const char* key, T& value, bool is_required) {
 // Defines to_json and from_json from one list of members, each under the key of its own name:
 //     GPULAB_JSON(Time, REQUIRED_KEYS(method, median_ms) OPTIONAL_KEYS(spread))
 // The list may also hold calls of `json_field` on `json` and `value`.
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in brackets
 #define GPULAB_JSON(Type, ...)                                                                     \
     void to_json(Json& json, const Type& value) {                                                  \
         __VA_ARGS__                                                                                \
@@ -70,6 +71,7 @@ void json_field(const Json& json, const char* key, T& value, bool is_required) {
 #define GPULAB_DECLARE_JSON(Type)                                                                  \
     void to_json(Json& json, const Type& value);                                                   \
     void from_json(const Json& json, Type& value)
+// NOLINTEND(bugprone-macro-parentheses)
 #define REQUIRED_KEY(name) json_field(json, #name, value.name, true);
 #define OPTIONAL_KEY(name) json_field(json, #name, value.name, false);
 #define REQUIRED_KEYS(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(REQUIRED_KEY, __VA_ARGS__))

@@ -7,6 +7,7 @@
 
 namespace gpulab::host {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in brackets
 #define GPULAB_JSON_ENUM(Enum, names, what)                                                        \
     void to_json(Json& json, const Enum& value) {                                                  \
         json = std::string((names).at(static_cast<std::size_t>(value)));                           \
@@ -14,6 +15,7 @@ namespace gpulab::host {
     void from_json(const Json& json, Enum& value) {                                                \
         value = parse_enum<Enum>(names, json.get<std::string>(), what);                            \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 constexpr std::array<std::string_view, 2> severity_names{"error", "warning"};
 

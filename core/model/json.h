@@ -23,7 +23,7 @@ GPULAB_DECLARE_JSON(Plan);
 GPULAB_DECLARE_JSON(LabDescription);
 
 // Reads the keys that a plugin's reply and a stored case have in common.
-void read_outcome(const Json& json, CaseResult& result);
+void read_outcome(const Json& json, CaseResult& value);
 
 // Throws a UsageError unless `json` has a format that this release can read.
 void check_format(const Json& json, std::string_view origin);

@@ -1,5 +1,6 @@
 #include "process/stopwatch.h"
 
+#include <algorithm>
 #include <ctime>
 #include <filesystem>
 #include <fstream>

@@ -4,7 +4,6 @@
 #include "common/text.h"
 #include "report/comparison_view.h"
 #include "report/findings.h"
-#include "results/verdict.h"
 
 #include <fmt/format.h>
 #include <pugixml.hpp>

@@ -1,7 +1,7 @@
 #include "run/assemble.h"
 
+#include "common/errors.h"
 #include "common/files.h"
-#include "results/verdict.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "run/run.h"
 
+#include "common/errors.h"
 #include "common/files.h"
 #include "gate/gate.h"
-#include "results/verdict.h"
 
 #include <fmt/format.h>
 

@@ -99,7 +99,8 @@ struct Search {
         do {
             results[first] = run(sanitized.worker, first);
             printed += results[first].output;
-        } while (!is_failure(results[first++].status) && first < end);
+            ++first;
+        } while (first < end && !is_failure(results[first - 1].status));
         Report report = sanitized.finish(printed);
         CaseResult& last = results[first - 1];
         last.output += report.output;

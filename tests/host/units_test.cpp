@@ -238,11 +238,11 @@ TEST_CASE("only an error about the code is a build error") {
           "ptxas error   : Entry function 'f' uses too much shared data"}) {
         CHECK(first_source_error("a.cu:1:1: warning: unused\n" + line + "\nthe rest\n") == line);
     }
-    for (const char* messages : {"", "collect2: fatal error: ld terminated with signal 9 [Killed]",
-                                 "nvcc error   : 'cicc' died due to signal 9 (Kill signal)",
-                                 "a.cu:1:1: warning: unused\n    1 | // b.cu:2: error: quoted",
-                                 "a.cu(9): catastrophic error: error while writing generated C "
-                                 "file: Disk quota exceeded"}) {
+    for (const char* messages :
+         {"", "collect2: fatal error: ld terminated with signal 9 [Killed]",
+          "nvcc error   : 'cicc' died due to signal 9 (Kill signal)",
+          "a.cu:1:1: warning: unused\n    1 | // b.cu:2: error: quoted",
+          "a.cu(9): catastrophic error: cannot write: Disk quota exceeded"}) {
         CHECK_FALSE(first_source_error(messages));
     }
 }

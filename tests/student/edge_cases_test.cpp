@@ -37,7 +37,8 @@ std::string with_changes(std::string source, const std::vector<Change>& changes)
         const auto& [place, replacement, edge_case, phrase, is_wrong] = changes[i];
         const std::string is_chosen = " == " + std::to_string(i);
         if (place.empty()) {
-            afterwards += "if (change" + is_chosen + ") { " + replacement + "; }\n";
+            afterwards += "if (change" + is_chosen + ") { ";
+            afterwards += replacement + "; }\n";
             continue;
         }
         std::string plain = place;
@@ -46,9 +47,9 @@ std::string with_changes(std::string source, const std::vector<Change>& changes)
         const bool on_host = source.find(plain) > source.find("\n}\n", source.rfind("__global__"));
         std::string chosen = place;
         chosen.replace(chosen.rfind('@'), 1, "))");
+        chosen.replace(chosen.find('@'), 1, "@ ? (" + replacement + ") : (");
         chosen.replace(chosen.find('@'), 1,
-                       (on_host ? "(host_change()" : "(device_change") + is_chosen + " ? (" +
-                           replacement + ") : (");
+                       (on_host ? "(host_change()" : "(device_change") + is_chosen);
         source = edited(source, plain, chosen);
     }
     return file_start + edited(source, "void solve(", "void changed_solve(") + R"(
