@@ -92,8 +92,9 @@ Fields skip_titles(DataFile& file, Presence header, std::vector<std::string>& no
         const Fields& fields = file.fields();
         const std::optional<std::size_t> word = first_non_number(file);
         const bool labelled = has_labels(titles, fields);
-        const bool owes_header = header == Presence::yes && titles.size() != fields.size() &&
-                                 !labelled && (titles.empty() || fields.size() > 1);
+        const bool owes_header = header == Presence::yes && !named_columns(titles) &&
+                                 titles.size() != fields.size() && !labelled &&
+                                 (titles.empty() || fields.size() > 1);
         const bool is_header = owes_header || (numbers_columns(fields) && !numbers_columns(titles));
         found_numbers = header == Presence::no ||
                         (!is_header && (!word || (labelled && !first_non_number(file, 1)) ||

@@ -90,6 +90,7 @@ TEST_CASE("a first row of 0,1 is data unless the user calls it a header") {
     for (const std::string& form : {bytes, "Title\n" + bytes, std::string("1st,2nd\n5,6\n7,0\n")}) {
         CHECK(read(form, Presence::yes).matrix.d == std::vector<double>{5, 7});
     }
+    CHECK(read("d,e,remark\n5,6,\n7,0,\n", Presence::yes).matrix.d == std::vector<double>{5, 7});
     CHECK_THROWS_WITH(read("d,e\n5,0\n", Presence::no), doctest::Contains("'d' is not a finite"));
 }
 
