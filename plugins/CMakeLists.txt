@@ -10,5 +10,5 @@ add_library(gpulab_backend INTERFACE)
 target_include_directories(gpulab_backend INTERFACE backend)
 target_link_libraries(gpulab_backend INTERFACE gpulab::abi)
 
-gpulab_add_subdirectories(.)
 include(cmake/GpulabLab.cmake)
+gpulab_add_subdirectories(.)

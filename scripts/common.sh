@@ -5,7 +5,7 @@ project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
     g++ cmake ninja-build
-    libboost-dev libboost-context-dev libboost-program-options-dev
+    libboost-dev libdw-dev libboost-program-options-dev
     libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev zlib1g-dev
     liblapacke-dev libprimesieve-dev doctest-dev
 )

@@ -28,9 +28,9 @@ function(gpulab_add_lab name)
     _gpulab_add_plugin(${name} emulator ${portable})
     target_link_libraries(${name}_emulator PRIVATE gpulab::emulator)
     foreach(variant IN LISTS portable)
-        target_sources(${name}_emulator PRIVATE variants/${variant}.cu)
+        _gpulab_add_emulator_source(${name}_emulator variants/${variant}.cu)
         set_source_files_properties(variants/${variant}.cu PROPERTIES
-            LANGUAGE CXX COMPILE_DEFINITIONS solve=solve_${variant})
+            COMPILE_DEFINITIONS solve=solve_${variant})
     endforeach()
 
     if(GPULAB_HAS_CUDA)
@@ -115,6 +115,19 @@ function(_gpulab_add_plugin name backend)
     _gpulab_add_module(${name}_${backend} ${name} ${name}.${backend} . gpulab_plugin_entry)
     target_sources(${name}_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_${backend}.cpp)
     target_link_libraries(${name}_${backend} PRIVATE ${name}_lab)
+endfunction()
+
+# gpulab-emulator-cc goes before the target's compile commands, and takes over those for .cu files.
+function(_gpulab_add_emulator_source target file)
+    target_sources(${target} PRIVATE ${file})
+    set_source_files_properties(${file} PROPERTIES LANGUAGE CXX)
+    set_target_properties(${target} PROPERTIES
+        CXX_COMPILER_LAUNCHER "$<TARGET_FILE_DIR:gpulab::emulator>/gpulab-emulator-cc;--launcher")
+    if(TARGET gpulab_emulator_cc)
+        add_dependencies(${target} gpulab_emulator_cc)
+        set_source_files_properties(${file} PROPERTIES
+            OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR}/gpulab-emulator-cc)
+    endif()
 endfunction()
 
 # A file has one language in a folder, and the emulator has taken it, so nvcc gets a stub that

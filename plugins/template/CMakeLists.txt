@@ -2,7 +2,7 @@
 gpulab_ship_directory(lab ${GPULAB_SHARE_DIR}/template)
 
 # Holds the template to the project's warnings, and shows it to clang-tidy.
-add_library(gpulab_template OBJECT lab/lab.cpp lab/variants/basic.cu)
-set_source_files_properties(lab/variants/basic.cu PROPERTIES LANGUAGE CXX)
+add_library(gpulab_template OBJECT lab/lab.cpp)
+_gpulab_add_emulator_source(gpulab_template lab/variants/basic.cu)
 target_include_directories(gpulab_template PRIVATE lab)
 target_link_libraries(gpulab_template PRIVATE gpulab::sdk gpulab::emulator)

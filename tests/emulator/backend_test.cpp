@@ -1,15 +1,13 @@
 // The emulator as the worker drives it, with kernels compiled as a lab's are.
+#include "backend_kernels.h"
 #include "support/gpulab.h"
 
 #include <backend.h>
-#include <cooperative_groups.h>
 #include <dlfcn.h>
 
-#include <numeric>
 #include <set>
 
 using namespace gpulab::test;
-using gpulab::emulator::run_kernel;
 
 namespace {
 
@@ -29,8 +27,9 @@ Json ask(void (*function)(const gpulab_reply*)) {
 
 // Runs a case that has `count` ints, all zero, and returns what end_case says.
 template <class Work>
-Json run_case(std::size_t count, Work work, int order = 0) {
-    backend.begin_case(Json{{"id", "test"}, {"seed", 1}, {"order", order}}.dump().c_str());
+Json run_case(std::size_t count, Work work, int order = 0, Json request = Json::object()) {
+    request.update({{"id", "test"}, {"seed", 1}, {"order", order}});
+    backend.begin_case(request.dump().c_str());
     void* memory = nullptr;
     REQUIRE(device().allocate(count * sizeof(int), &memory) == GPULAB_OK);
     device().fill(memory, 0, count * sizeof(int));
@@ -41,53 +40,6 @@ Json run_case(std::size_t count, Work work, int order = 0) {
 
 std::string reason_of(const Json& ending) {
     return ending.at("fault").at("reason");
-}
-
-__global__ void store(int* data, long index) {
-    data[index] = 1;
-}
-
-__global__ void take_tickets(int* data) {
-    data[1 + blockIdx.x * blockDim.x + threadIdx.x] = atomicAdd(data, 1);
-}
-
-__global__ void sum_ranks(int* totals, int rounds) {
-    __shared__ int sums[32];
-    const auto grid = cooperative_groups::this_grid();
-    for (int round = 0; round < rounds; ++round) {
-        int sum = static_cast<int>(threadIdx.x) + (round > 0 ? totals[round - 1] % 7 : 0);
-        for (int half = 16; half > 0; half /= 2) {
-            sum += __shfl_xor_sync(~0U, sum, half);
-        }
-        sums[threadIdx.x / 32] = sum;
-        __syncthreads();
-        if (threadIdx.x == 0) {
-            atomicAdd(&totals[round], std::accumulate(sums, sums + blockDim.x / 32, 0));
-        }
-        if (rounds > 1) {
-            grid.sync();
-        }
-    }
-}
-
-__global__ void split_in_one_block(int block) {
-    if (static_cast<int>(blockIdx.x) == block && threadIdx.x == 3) {
-        __syncthreads();
-    }
-    cooperative_groups::this_grid().sync();
-}
-
-__device__ int recurse(const volatile int* depth) {
-    const volatile int deeper = *depth + 1;
-    return deeper < 0 ? 0 : recurse(&deeper) + deeper;
-}
-
-__global__ void overflow(int* data) {
-    *data = recurse(data);
-}
-
-__global__ void store_shared(int index) {
-    static_cast<int*>(gpulab::emulator::dynamic_shared())[index] = 1;
 }
 
 std::vector<int> tickets(int order) {
@@ -146,9 +98,10 @@ TEST_CASE("barriers and shuffles hold on all cores and in every order, and are c
             },
             order);
         CHECK_FALSE(ending.contains("fault"));
-        CHECK(ending.at("counts") == Json{{"launches", 2},
-                                          {"cooperative_launches", 1},
-                                          {"shuffles", 5 * (300 * 96 + 40 * 64 * 5)}});
+        const Json& counts = ending.at("counts");
+        CHECK(counts.at("launches") == 2);
+        CHECK(counts.at("cooperative_launches") == 1);
+        CHECK(counts.at("shuffles") == 5 * (300 * 96 + 40 * 64 * 5));
     }
 }
 
@@ -202,6 +155,49 @@ TEST_CASE("stray accesses are caught in kernels that report nothing") {
     CHECK(reason_of(run_case(1, [](int*) { run_kernel({1, 1, 16}, store_shared, 4); })) ==
           has("past the end of its 16 bytes of dynamic shared memory"));
     CHECK_FALSE(store_at(9).contains("fault"));
+}
+
+TEST_CASE("the same kernel is watched when its case asks for that") {
+    const Json ending =
+        run_case(10, [](int* data) { run_kernel({1, 1}, store, data, 10); }, 0, {{"watch", true}});
+    REQUIRE(ending.at("findings").size() == 1);
+    const Json& finding = ending.at("findings").at(0);
+    CHECK(finding.at("kind") == "out_of_bounds");
+    CHECK(finding.at("severity") == "error");
+    CHECK(finding.at("places").at(0).at("file") == "backend_kernels.cu");
+    CHECK(finding.at("places").at(0).at("text") == "    data[index] = 1;");
+}
+
+TEST_CASE("a case ends after the same number of steps in every run") {
+    const auto run = [] {
+        return run_case(1, [](int* data) { run_kernel({1, 1}, count_forever, data); }, 0,
+                        {{"watch", true}, {"step_limit", 5000}});
+    };
+    const Json ending = run();
+    CHECK(ending.at("fault").at("status") == "timeout");
+    CHECK(ending.at("findings").at(0).at("kind") == "step_limit");
+    CHECK(ending.at("counts").at("steps") == 5001);
+    CHECK(ending == run());
+}
+
+TEST_CASE(
+    "bytes that come from the host are counted, however they travel, until a kernel writes them") {
+    const Json ending =
+        run_case(10,
+                 [](int* data) {
+                     const int values[4] = {1, 2, 3, 4};
+                     int* staging = nullptr;
+                     cudaMalloc(&staging, sizeof values);
+                     cudaMemcpy(data, values, sizeof values, cudaMemcpyHostToDevice);
+                     cudaMemcpy(staging, values, sizeof values, cudaMemcpyHostToDevice);
+                     cudaMemcpy(data + 4, staging, sizeof values, cudaMemcpyDeviceToDevice);
+                     run_kernel({1, 1}, store, data, 0);
+                     cudaMemset(data + 1, 0, sizeof(int));
+                     cudaFree(staging);
+                 },
+                 0, {{"watch", true}});
+    REQUIRE(ending.at("counts").at("host_written").size() == 1);
+    CHECK(ending.at("counts").at("host_written").at(0).at("written") == 6 * sizeof(int));
 }
 
 TEST_CASE("a loaded solution's race is the fault of its case, in every order") {

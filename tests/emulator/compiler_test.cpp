@@ -46,17 +46,18 @@ void solve(float* out) {
 TEST_CASE("CUDA outside the subset is named") {
     CHECK(errors_of("__device__ void f() {\n asm volatile(\"membar.gl;\");\n}") ==
           has("mine.cu:2: error: the emulator cannot run inline PTX"));
-    CHECK(errors_of("#include <cublas_v2.h>") == has("the emulator has no CUDA libraries"));
-    const std::string errors = errors_of(R"(cudaTextureObject_t image;
-cudaGraph_t graph;
-__device__ int old = __shfl(1, 0);
-__half small;
-int peer = cudaDeviceEnablePeerAccess(1, 0);
-)");
-    CHECK(errors == has("mine.cu:1:1: note: the emulator has no textures"));
-    CHECK(errors == has("no CUDA graphs"));
-    CHECK(errors == has("only the _sync forms"));
-    CHECK(errors == has("no half precision"));
+    for (const auto& [source, gap] :
+         {std::pair("\n#include <cufft.h>", "cuFFT"),
+          {"\n#include <nvrtc.h>", "NVRTC"},
+          {"#include <cuda.h>\nCUdevice device;\nint started = cuInit(0);", "driver API"}}) {
+        const std::string errors = errors_of(source);
+        CHECK(errors.starts_with("mine.cu:2:"));
+        CHECK(errors == has(std::string("error: the emulator has no ") + gap));
+        CHECK(std::ranges::count(errors, '\n') == 1);
+    }
+    const std::string errors =
+        errors_of("__device__ int old = __shfl(1, 0);\nint unheard_of = cudaWarpDrive(1);");
+    CHECK(errors == has("mine.cu:1:22: note: current GPUs have only the _sync forms"));
     CHECK(errors == has("it is CUDA that the emulator does not have"));
 }
 

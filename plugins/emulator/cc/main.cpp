@@ -1,204 +1,176 @@
-// gpulab-emulator-cc: what nvcc is to a GPU. It preprocesses each .cu file, rewrites the syntax
-// that only CUDA has, and compiles the result so that the emulator sees every load and store.
+// gpulab-emulator-cc: what nvcc is to a GPU. Every lab's variant, student's file and whole program
+// reaches the emulator through it.
 #include "advice.h"
-#include "rewrite.h"
-#include "toolchain.h"
+#include "compile.h"
+#include "source.h"
 
+#include <cores.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
+#include <deque>
+#include <future>
 
 using namespace gpulab::emulator;
 namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* usage =
-    R"(Usage: gpulab-emulator-cc FILE.cu... -o OUTPUT [-I FOLDER] [-D NAME] [more]
+constexpr const char* usage = R"(Usage: gpulab-emulator-cc FILE... [-o OUTPUT] [FLAGS]
 
-Compiles CUDA for the gpulab emulator, with $CXX or else c++. An OUTPUT that ends in .so is a
-shared object, and any other is a program. Other flags, objects and archives go to the compiler.
+Compiles CUDA for the gpulab emulator, with $CXX or else c++. It takes nvcc's usual flags, such as
+-c, -I, -D, -l and -arch, so it can stand in for nvcc in a Makefile. Files that end in .c, .cc, .cpp
+or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
+
+  --checks all|auto    all checks every block, however long that takes; the default for a .so
+  --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
 
 Exit code: 0 built, 1 the source has errors, 2 bad command line, 3 the compiler could not be run.
 )";
 
 enum ExitCode { built = 0, source_errors = 1, bad_usage = 2, machine_fault = 3 };
 
-struct UsageError : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-struct Job {
-    Arguments sources;
-    std::string output;
-    Arguments preprocessor_flags;
-    Arguments compiler_flags;
-    Arguments linker_inputs;
-};
-
-bool starts_with_any(const std::string& word, std::initializer_list<const char*> prefixes) {
-    return std::ranges::any_of(prefixes,
-                               [&](const char* prefix) { return word.starts_with(prefix); });
+Arguments compile_all(const Toolchain& toolchain, const Job& job) {
+    Arguments objects;
+    std::deque<std::future<std::string>> running;
+    const auto finish_one = [&] {
+        std::fputs(running.front().get().c_str(), stderr);
+        running.pop_front();
+    };
+    for (const SourceFile& source : job.sources) {
+        const std::string beside = fs::path(source.path).filename().replace_extension(".o");
+        objects.push_back(job.action != Action::compile ? toolchain.scratch(".o")
+                          : job.output.empty()          ? beside
+                                                        : job.output);
+        if (running.size() == gpulab::usable_cores()) {
+            finish_one();
+        }
+        running.push_back(std::async(std::launch::async, compile, std::cref(toolchain),
+                                     std::cref(job), source, objects.back()));
+    }
+    while (!running.empty()) {
+        finish_one();
+    }
+    return objects;
 }
 
-Job parse(const Arguments& words) {
-    Job job;
-    for (auto word = words.begin(); word != words.end(); ++word) {
-        const auto with_value = [&](Arguments& to) {
-            if (word + 1 == words.end()) {
-                throw UsageError(*word + " needs a value");
-            }
-            to.insert(to.end(), {word[0], word[1]});
-            ++word;
-        };
-        if (*word == "-o" || *word == "-L" || *word == "-l" || *word == "-u" ||
-            *word == "-Xlinker") {
-            const bool is_output = *word == "-o";
-            with_value(job.linker_inputs);
-            job.output = is_output ? *word : job.output;
-        } else if (*word == "-I" || *word == "-D" || *word == "-U" || *word == "-include" ||
-                   *word == "-isystem" || *word == "-iquote") {
-            with_value(job.preprocessor_flags);
-        } else if (starts_with_any(*word, {"-I", "-D", "-U"})) {
-            job.preprocessor_flags.push_back(*word);
-        } else if (word->starts_with('-') && !starts_with_any(*word, {"-l", "-L", "-Wl,"})) {
-            job.compiler_flags.push_back(*word);
-        } else if (word->starts_with('-') || word->ends_with(".o") || word->ends_with(".a") ||
-                   word->ends_with(".so")) {
-            job.linker_inputs.push_back(*word);
-        } else if (fs::is_regular_file(*word)) {
-            job.sources.push_back(*word);
-        } else {
-            throw UsageError(fmt::format("there is no file '{}'", *word));
+// The emulator has its own form of some libraries, and no need of others.
+Arguments library_flags(const Job& job, const fs::path& folder) {
+    constexpr std::string_view needless[] = {"cuda",     "cudart",     "cudadevrt",   "culibos",
+                                             "cublasLt", "nvToolsExt", "nvtx3interop"};
+    Arguments flags;
+    for (const std::string& library : job.libraries) {
+        const std::string name = library.substr(0, library.rfind("_static"));
+        if (const fs::path own = folder / fmt::format("libgpulab_{}.so", name);
+            name != "cuda" && fs::exists(own)) {
+            flags.push_back(own);
+        } else if (std::ranges::find(needless, name) == std::end(needless)) {
+            flags.push_back("-l" + library);
         }
     }
-    if (job.sources.empty() || job.output.empty()) {
-        throw UsageError("name a source file, and the output with -o");
-    }
-    for (const std::string& source : job.sources) {
-        if (std::error_code absent; fs::equivalent(source, job.output, absent)) {
-            throw UsageError(fmt::format("the output would overwrite '{}'", source));
-        }
-    }
-    return job;
+    return flags;
 }
 
-// Integers wrap and pointers alias, as programs tried only on a GPU assume. A hidden visibility
-// keeps each solution's names to itself.
-const Arguments language = {"-std=c++20",
-                            "-O1",
-                            "-g1",
-                            "-fPIC",
-                            "-fwrapv",
-                            "-fno-strict-aliasing",
-                            "-fvisibility=hidden",
-                            "-fstack-clash-protection",
-                            "-pthread"};
-
-// GCC must not move an access away from its announcement, or make one that the source does not.
-const Arguments gcc_watching = {"-fsanitize=thread",
-                                "--param=tsan-distinguish-volatile=1",
-                                "--param=tsan-instrument-func-entry-exit=0",
-                                "-fno-tree-loop-im",
-                                "-fno-ipa-reference",
-                                "-fno-tree-tail-merge",
-                                "-Wno-tsan",
-                                "-Wno-volatile"};
-const Arguments clang_watching = {"-fsanitize=thread",
-                                  "-mllvm",
-                                  "-tsan-distinguish-volatile",
-                                  "-mllvm",
-                                  "-tsan-instrument-func-entry-exit=0",
-                                  "-mllvm",
-                                  "-tsan-instrument-read-before-write",
-                                  "-gdwarf-4",
-                                  "-Wno-deprecated-volatile",
-                                  "-Wno-pass-failed",
-                                  "-Wno-parentheses-equality",
-                                  "-Wno-unused-command-line-argument"};
-
-std::string compile(const Toolchain& toolchain, const Job& job, std::size_t index,
-                    const fs::path& tree) {
-    const std::string headers = tree / "include/gpulab-emulator";
-    const std::string expanded = toolchain.scratch(fmt::format("{}.ii", index));
-    const std::string object = toolchain.scratch(fmt::format("{}.o", index));
-    const Arguments cuda = {"-DGPULAB_EMULATOR",
-                            "-DGPULAB_EMULATOR_CC",
-                            "-U_FORTIFY_SOURCE",
-                            "-I",
-                            headers,
-                            "-I",
-                            tree / "include",
-                            "-include",
-                            headers + "/emulator/rewritten.h"};
-    std::string warnings = toolchain.run({language,
-                                          cuda,
-                                          job.preprocessor_flags,
-                                          job.compiler_flags,
-                                          {"-E", "-x", "c++", job.sources[index], "-o", expanded}});
-    const std::string rewritten = rewrite(read_text(expanded), headers);
-    if (!(std::ofstream(expanded) << rewritten << std::flush)) {
-        throw std::runtime_error("cannot write " + expanded);
-    }
-    warnings += toolchain.run({language,
-                               toolchain.is_clang() ? clang_watching : gcc_watching,
-                               job.compiler_flags,
-                               {"-c", expanded, "-o", object}});
-    fmt::print(stderr, "{}", warnings);
-    return object;
-}
-
-void link(const Toolchain& toolchain, const Job& job, const Arguments& objects,
-          const fs::path& library_folder) {
-    Arguments flags = {"-pthread", library_folder / "libgpulab_emulator.so",
-                       "-Xlinker", "-rpath",
-                       "-Xlinker", library_folder};
-    for (const char* function :
-         {"memcpy", "memmove", "memset", "malloc", "_Znwm", "_Znam", "__assert_fail"}) {
-        flags.push_back(fmt::format("-Wl,--wrap={}", function));
-    }
-    if (job.output.ends_with(".so")) {
-        flags.emplace_back("-shared");
-    }
+void link(const Toolchain& toolchain, const Job& job, const Arguments& objects) {
+    const fs::path folder = toolchain.tree() / "lib/gpulab";
+    Arguments flags = {"-pthread",
+                       folder / "libgpulab_emulator.so",
+                       folder / "libgpulab_emulator_shared_memory.so",
+                       "-Xlinker",
+                       "-rpath",
+                       "-Xlinker",
+                       folder,
+                       "-Wl,-z,defs",
+                       "-o",
+                       job.output.empty() ? "a.out" : job.output};
 #ifdef __SANITIZE_ADDRESS__
     // The emulator and the archives beside it then need the sanitizers' libraries.
     flags.emplace_back("-fsanitize=address,undefined");
 #endif
-    flags.emplace_back("-Wl,-z,defs");
     // Nothing in a solution calls its entry point, so an archive has to be taken whole.
-    fmt::print(stderr, "{}",
-               toolchain.run({objects,
-                              {"-Wl,--whole-archive"},
-                              job.linker_inputs,
-                              {"-Wl,--no-whole-archive"},
-                              job.compiler_flags,
-                              flags}));
+    const Arguments opening =
+        job.is_shared ? Arguments{"-shared", "-Wl,--whole-archive"} : Arguments();
+    try {
+        std::fputs(toolchain
+                       .run({objects,
+                             opening,
+                             job.linker_inputs,
+                             {"-Wl,--no-whole-archive"},
+                             library_flags(job, folder),
+                             job.compiler_flags,
+                             flags})
+                       .c_str(),
+                   stderr);
+    } catch (const CompileError& error) {
+        if (job.output.empty() &&
+            std::string_view(error.what()).find("`main'") != std::string_view::npos) {
+            throw UsageError(
+                "there is no main(); for a shared object, name the output with -o NAME.so");
+        }
+        throw;
+    }
+}
+
+void write_each(const Toolchain& toolchain, const Job& job, decltype(rewritten_text) make) {
+    std::string text;
+    for (const SourceFile& source : job.sources) {
+        text += make(toolchain, job, source);
+    }
+    if (job.output.empty()) {
+        fmt::print("{}", text);
+    } else {
+        write_text(job.output, text);
+    }
 }
 
 void build(const Job& job) {
-    const fs::path library_folder = fs::read_symlink("/proc/self/exe").parent_path();
-    const Toolchain toolchain;
-    Arguments objects;
-    for (std::size_t index = 0; index < job.sources.size(); ++index) {
-        objects.push_back(
-            compile(toolchain, job, index, library_folder.parent_path().parent_path()));
+    const Toolchain toolchain(job.compiler);
+    switch (job.action) {
+    case Action::link:
+        return link(toolchain, job, compile_all(toolchain, job));
+    case Action::compile:
+        compile_all(toolchain, job);
+        return;
+    case Action::archive: {
+        Arguments command = compile_all(toolchain, job);
+        command.insert(command.begin(), {"ar", "rcs", job.output.empty() ? "a.a" : job.output});
+        command.insert(command.end(), job.linker_inputs.begin(), job.linker_inputs.end());
+        fs::remove(command[2]);
+        toolchain.run_tool(command);
+        return;
     }
-    link(toolchain, job, objects, library_folder);
+    case Action::device_link:
+        toolchain.run({{"-c", write_text(toolchain.scratch(".cpp"), ""), "-o",
+                        job.output.empty() ? "a_dlink.o" : job.output}});
+        return;
+    case Action::rewrite:
+        return write_each(toolchain, job, rewritten_text);
+    case Action::dependencies:
+        return write_each(toolchain, job, dependency_rule);
+    }
 }
 
 } // namespace
 
 int main(int count, char** words) try {
     const Arguments arguments(words + 1, words + count);
-    if (arguments == Arguments{"--help"}) {
-        std::fputs(usage, stdout);
+    if (arguments == Arguments{"--help"} || arguments == Arguments{"--version"}) {
+        std::fputs(arguments[0] == "--help" ? usage : "gpulab-emulator-cc, for CUDA release 13.0\n",
+                   stdout);
         return built;
     }
-    build(parse(arguments));
+    // As a build system's launcher it is put before every compile command of a target.
+    if (count > 2 && arguments[0] == "--launcher" && !arguments.back().ends_with(".cu")) {
+        become({arguments.begin() + 1, arguments.end()});
+    }
+    const Job job = parse_options(arguments);
+    build(job);
+    if (job.runs_output) {
+        become({fs::absolute(job.output.empty() ? "a.out" : job.output)});
+    }
     return built;
 } catch (const CompileError& error) {
-    std::fprintf(stderr, "%s%s", error.what(), advise(error.what()).c_str());
+    std::fputs(explain_errors(error.what()).c_str(), stderr);
     return source_errors;
 } catch (const SourceError& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -1,18 +1,34 @@
 // Turns preprocessed CUDA into C++. Every token stays on its line.
 #pragma once
 
-#include <stdexcept>
-#include <string>
-#include <string_view>
+#include "declarations.h"
+
+#include <set>
 
 namespace gpulab::emulator {
 
-// Its text reads like a compiler's.
-struct SourceError : std::runtime_error {
-    using std::runtime_error::runtime_error;
+// Device variables are told from others by this alignment together with a name in `VariableNames`.
+constexpr unsigned variable_alignment = 256;
+// The name of the static description inside each kernel.
+constexpr std::string_view kernel_description = "gpulab_kernel";
+
+struct VariableNames {
+    std::set<std::string> device;
+    std::set<std::string> managed;
 };
 
-// `own_headers` is the folder of the emulator's headers, which may use what a program may not.
-std::string rewrite(std::string_view source, std::string_view own_headers);
+// The keywords, the kernels, the launches, and the calls whose results are thrown away.
+VariableNames rewrite_syntax(Source& source, const std::vector<Declaration>& declarations,
+                             bool is_clang);
+
+// Gives shifts and conversions in the program's device code the GPU's results, and refuses PTX.
+// Call it after rewrite_syntax.
+void rewrite_device_code(Source& source, const std::vector<Declaration>& declarations);
+
+// Refuses device code that calls one of the program's own host functions, as nvcc does.
+void check_calls_from_device(const Source& source, const std::vector<Declaration>& declarations);
+
+// Whether the asm statement here holds any instruction.
+bool is_ptx(const Source& source, std::size_t at);
 
 } // namespace gpulab::emulator

@@ -81,6 +81,31 @@ bool Token::is_word() const {
     return !text.empty() && in_word(text[0]) && !is_digit(text[0]);
 }
 
+bool Token::is_number() const {
+    return !text.empty() && is_digit(text[0]);
+}
+
+// The flag 1 marks the start of an included file.
+std::vector<IncludedFile> included_files(std::string_view source) {
+    std::vector<IncludedFile> files;
+    Token place;
+    Token own;
+    for (std::size_t at = 0; at < source.size();) {
+        const std::string_view line = source.substr(at, source.find('\n', at) - at);
+        own = place.in_system_header ? own : place;
+        if (line.starts_with("# ") && line.find('"') != std::string_view::npos) {
+            follow(line, place);
+            if (at == 0 || line.substr(line.rfind('"')).starts_with("\" 1")) {
+                files.push_back({std::string(place.file), place.in_system_header,
+                                 std::string(own.file) + ':' + std::to_string(own.line)});
+            }
+        }
+        ++place.line;
+        at += line.size() + 1;
+    }
+    return files;
+}
+
 std::vector<Token> tokenize(std::string_view source) {
     std::vector<Token> tokens(1);
     Token token{.line = 1};

@@ -16,7 +16,17 @@ struct Token {
 
     bool operator==(std::string_view other) const { return text == other; }
     bool is_word() const;
+    bool is_number() const;
 };
+
+struct IncludedFile {
+    std::string path;
+    bool is_system;
+    std::string included_at; // "mine.cu:3": the last line of the program's own before it
+};
+
+// The files that were read to make this preprocessed text, in order, the main one too.
+std::vector<IncludedFile> included_files(std::string_view source);
 
 // The first and the last token are empty, so every other has two neighbours.
 std::vector<Token> tokenize(std::string_view source);

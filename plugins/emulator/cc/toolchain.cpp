@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <iterator>
@@ -14,13 +16,28 @@
 namespace gpulab::emulator {
 namespace {
 
-// Returns the status that waitpid gives.
-int run_logged(Arguments command, const std::string& log) {
+std::vector<char*> words_of(Arguments& command) {
     std::vector<char*> words;
     for (std::string& word : command) {
         words.push_back(word.data());
     }
     words.push_back(nullptr);
+    return words;
+}
+
+// A compiler has one exit code for the program's faults and the machine's.
+bool blames_machine(const std::string& output) {
+    return std::ranges::any_of(
+        std::array{"signal terminated program", "terminated with signal",
+                   "command failed due to signal", "No space left on device", "Disk quota exceeded",
+                   "File size limit exceeded", "File too large", "out of memory allocating",
+                   "virtual memory exhausted"},
+        [&](const char* sign) { return output.find(sign) != std::string::npos; });
+}
+
+// Returns the status that waitpid gives.
+int run_logged(Arguments command, const std::string& log) {
+    const std::vector<char*> words = words_of(command);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(),
@@ -40,29 +57,28 @@ int run_logged(Arguments command, const std::string& log) {
 
 } // namespace
 
-Toolchain::Toolchain() {
-    const char* chosen = std::getenv("CXX");
-    std::istringstream words(chosen != nullptr ? chosen : "");
-    compiler_.assign(std::istream_iterator<std::string>(words), {});
+Toolchain::Toolchain(Arguments compiler)
+    : compiler_(std::move(compiler)), tree_(std::filesystem::read_symlink("/proc/self/exe")
+                                                .parent_path()
+                                                .parent_path()
+                                                .parent_path()) {
     if (compiler_.empty()) {
+        const char* chosen = std::getenv("CXX");
+        std::istringstream words(chosen != nullptr ? chosen : "");
+        compiler_.assign(std::istream_iterator<std::string>(words), {});
+    }
+    // A Makefile may name this program as the C++ compiler too.
+    if (compiler_.empty() || compiler_[0].ends_with("gpulab-emulator-cc") ||
+        compiler_[0].ends_with("nvcc")) {
         compiler_ = {"c++"};
     }
     // The compiler's messages are searched for English phrases.
     setenv("LC_ALL", "C", 1);
-    std::string pattern = std::filesystem::temp_directory_path() / "gpulab-emulator-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) {
-        throw std::system_error(errno, std::generic_category(), "cannot create " + pattern);
-    }
-    folder_ = pattern;
+    is_clang_ = run({{"--version"}}).find("clang") != std::string::npos;
 }
 
-Toolchain::~Toolchain() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-}
-
-bool Toolchain::is_clang() const {
-    return run({{"--version"}}).find("clang") != std::string::npos;
+std::string Toolchain::scratch(const char* extension) const {
+    return folder_.path() / fmt::format("{}{}", files_++, extension);
 }
 
 std::string Toolchain::run(std::initializer_list<Arguments> parts) const {
@@ -70,21 +86,44 @@ std::string Toolchain::run(std::initializer_list<Arguments> parts) const {
     for (const Arguments& part : parts) {
         command.insert(command.end(), part.begin(), part.end());
     }
-    const int status = run_logged(command, scratch("log"));
+    return run_tool(command);
+}
+
+std::string Toolchain::run_tool(const Arguments& command) const {
+    const std::string log = scratch(".log");
+    const int status = run_logged(command, log);
+    std::string output = read_text(log);
     if (WIFSIGNALED(status)) {
         throw std::runtime_error(
             fmt::format("'{}' was stopped by signal {}", command[0], WTERMSIG(status)));
     }
-    if (status != 0) {
-        throw CompileError(read_text(scratch("log")));
+    // A full disk may have had no room for the message either.
+    if (status != 0 && (output.empty() || blames_machine(output))) {
+        throw std::runtime_error(
+            fmt::format("'{}' could not finish on this machine\n{}", command[0], output));
     }
-    return read_text(scratch("log"));
+    if (status != 0) {
+        throw CompileError(output);
+    }
+    return output;
 }
 
 std::string read_text(const std::filesystem::path& path) {
     std::ostringstream text;
     text << std::ifstream(path).rdbuf();
     return text.str();
+}
+
+std::string write_text(const std::string& path, std::string_view text) {
+    if (!(std::ofstream(path) << text << std::flush)) {
+        throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+    }
+    return path;
+}
+
+void become(Arguments command) {
+    execvp(command[0].c_str(), words_of(command).data());
+    throw std::system_error(errno, std::generic_category(), "cannot run " + command[0]);
 }
 
 } // namespace gpulab::emulator

@@ -1,7 +1,10 @@
-// Runs the host's C++ compiler, in a scratch folder that goes when this object does.
+// Runs the host's C++ compiler and other tools, in a scratch folder that goes when this object
+// does.
 #pragma once
 
-#include <filesystem>
+#include <temporary_folder.h>
+
+#include <atomic>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -10,29 +13,38 @@ namespace gpulab::emulator {
 
 using Arguments = std::vector<std::string>;
 
-// The compiler refused the program. The text is all that it said.
+// A tool refused the program. The text is all that it said.
 struct CompileError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// Several threads may use it at once.
 class Toolchain {
 public:
-    // Takes $CXX, which may be several words, or else c++.
-    Toolchain();
-    ~Toolchain();
-    Toolchain(const Toolchain&) = delete;
-    Toolchain& operator=(const Toolchain&) = delete;
+    // With no compiler it takes $CXX, which may be several words, or else c++.
+    explicit Toolchain(Arguments compiler);
 
-    bool is_clang() const;
-    std::string scratch(const std::string& name) const { return folder_ / name; }
-    // Returns what the compiler printed.
+    bool is_clang() const { return is_clang_; }
+    // The build tree or installed tree that this program is part of.
+    const std::filesystem::path& tree() const { return tree_; }
+    // A new name with this ending.
+    std::string scratch(const char* extension) const;
+
+    // These return what was printed.
     std::string run(std::initializer_list<Arguments> parts) const;
+    std::string run_tool(const Arguments& command) const;
 
 private:
     Arguments compiler_;
-    std::filesystem::path folder_;
+    TemporaryFolder folder_;
+    std::filesystem::path tree_;
+    mutable std::atomic<unsigned> files_ = 0;
+    bool is_clang_ = false;
 };
 
 std::string read_text(const std::filesystem::path& path);
+// Returns the path.
+std::string write_text(const std::string& path, std::string_view text);
+[[noreturn]] void become(Arguments command);
 
 } // namespace gpulab::emulator

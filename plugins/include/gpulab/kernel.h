@@ -36,6 +36,7 @@ inline std::string architecture_hint([[maybe_unused]] cudaError_t status) {
 // Throws unless the call succeeded: check(cudaMemsetAsync(...), "cudaMemsetAsync").
 inline void check(cudaError_t status, const char* call) {
     if (status != cudaSuccess) {
+        cudaGetLastError(); // or the next case would find this error after its own launch
         throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status) + " (" +
                                  cudaGetErrorName(status) + ")" +
                                  detail::architecture_hint(status));
@@ -86,8 +87,10 @@ void allow_shared_bytes(Kernel kernel, std::size_t bytes) {
     }
 }
 
+// This and its callers are inlined, so that the emulator can name the line of a launch.
 template <class... Params, class... Args>
-void start(bool cooperative, void (*kernel)(Params...), const Shape& shape, const Args&... args) {
+[[gnu::always_inline]] inline void start(bool cooperative, void (*kernel)(Params...),
+                                         const Shape& shape, const Args&... args) {
     allow_shared_bytes(kernel, shape.shared_bytes);
     cudaLaunchAttribute attribute{};
     attribute.id = cudaLaunchAttributeCooperative;
@@ -118,14 +121,16 @@ unsigned resident_blocks(void (*kernel)(Params...), unsigned threads,
 
 // launch(kernel, {blocks, threads}, arguments...)
 template <class... Params, class... Args>
-void launch(void (*kernel)(Params...), const Shape& shape, const Args&... args) {
+[[gnu::always_inline]] inline void launch(void (*kernel)(Params...), const Shape& shape,
+                                          const Args&... args) {
     detail::start(false, kernel, shape, args...);
 }
 
 // As `launch`, for a kernel that calls grid.sync(). Its blocks must all be resident at once, so a
 // 1-D grid is cut down to what fits: the kernel has to stride over its work.
 template <class... Params, class... Args>
-void launch_cooperative(void (*kernel)(Params...), Shape shape, const Args&... args) {
+[[gnu::always_inline]] inline void launch_cooperative(void (*kernel)(Params...), Shape shape,
+                                                      const Args&... args) {
     const unsigned threads = shape.threads.x * shape.threads.y * shape.threads.z;
     shape.blocks.x = std::min(shape.blocks.x, resident_blocks(kernel, threads, shape.shared_bytes));
     detail::start(true, kernel, shape, args...);
@@ -138,7 +143,7 @@ void clear(T* memory, std::uint64_t count = 1) {
 }
 
 // Host code that is compiled without nvcc may use all of the above.
-#if defined(__CUDACC__) || defined(GPULAB_EMULATOR)
+#if defined(__CUDACC__) || defined(__CUDA__)
 
 // This thread's place in a 1-D grid. 64 bits, because the product overflows 32.
 __device__ inline std::uint64_t global_thread() {

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "abi.h"
+#include "atomics.h"
+#include "builtins.h"
 #include "keywords.h"
-#include "vectors.h"
 
 #include <type_traits>
 
@@ -16,12 +17,16 @@ inline unsigned lane() {
     return thread_rank() % warpSize;
 }
 
-inline int barrier(int kind, bool vote, Site site) {
+GPULAB_INLINE int barrier(int kind, bool vote, Site site) {
     return gpulab_emulator_barrier(kind, vote, site.file, site.line);
 }
 
 inline uint64_t collective(int operation, unsigned mask, uint64_t value, Site site) {
     return gpulab_emulator_warp(operation, mask, value, 0, site.file, site.line);
+}
+
+inline unsigned active_lanes(Site site) {
+    return collective(GPULAB_EMULATOR_ACTIVE, ~0U, 0, site);
 }
 
 template <class T>
@@ -56,7 +61,7 @@ inline unsigned group_start(int width, Site site) {
 
 } // namespace gpulab::emulator
 
-inline void __syncthreads(GPULAB_SITE) {
+GPULAB_INLINE void __syncthreads(GPULAB_SITE) {
     barrier(GPULAB_EMULATOR_SYNCTHREADS, false, site);
 }
 inline int __syncthreads_count(int vote, GPULAB_SITE) {
@@ -72,14 +77,14 @@ inline void __syncwarp(unsigned mask = ~0U, GPULAB_SITE) {
     collective(GPULAB_EMULATOR_SYNCWARP, mask, 0, site);
 }
 
-inline void __threadfence() {
-    gpulab_emulator_fence();
+GPULAB_INLINE void __threadfence() {
+    fence(gpulab::emulator::Scope::device);
 }
-inline void __threadfence_block() {
-    gpulab_emulator_fence();
+GPULAB_INLINE void __threadfence_block() {
+    fence(gpulab::emulator::Scope::block);
 }
-inline void __threadfence_system() {
-    gpulab_emulator_fence();
+GPULAB_INLINE void __threadfence_system() {
+    fence(gpulab::emulator::Scope::system);
 }
 inline void __nanosleep(unsigned /*nanoseconds*/) {
     gpulab_emulator_poll();
@@ -118,7 +123,7 @@ auto __shfl_xor_sync(unsigned mask, T value, int flip, int width = warpSize, GPU
 }
 
 inline unsigned __activemask(GPULAB_SITE) {
-    return collective(GPULAB_EMULATOR_ACTIVE, ~0U, 0, site);
+    return collective(GPULAB_EMULATOR_ACTIVE, ~0U, 1, site);
 }
 inline unsigned __ballot_sync(unsigned mask, int vote, GPULAB_SITE) {
     return collective(GPULAB_EMULATOR_BALLOT, mask, vote != 0, site);

@@ -1,4 +1,4 @@
-// The vector types, with a GPU's sizes and alignments, and the built-in variables.
+// The vector types, with a GPU's sizes and alignments.
 #pragma once
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
@@ -50,13 +50,3 @@ struct dim3 {
     constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
     constexpr operator uint3() const { return {x, y, z}; }
 };
-
-// Variables and not macros, because host code often has its own `dim3 blockDim`.
-#pragma GCC visibility push(default)
-extern __thread const uint3 threadIdx __asm__("gpulab_emulator_thread_index");
-extern __thread const uint3 blockIdx __asm__("gpulab_emulator_block_index");
-extern __thread const dim3 blockDim __asm__("gpulab_emulator_block_size");
-extern __thread const dim3 gridDim __asm__("gpulab_emulator_grid_size");
-#pragma GCC visibility pop
-
-constexpr int warpSize = 32;

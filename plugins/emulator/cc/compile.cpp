@@ -1,0 +1,257 @@
+#include "compile.h"
+
+#include "advice.h"
+#include "architecture.h"
+#include "copies.h"
+#include "nvcc_check.h"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <sstream>
+
+namespace gpulab::emulator {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int default_architecture = 75;
+
+// Integers wrap and pointers alias, as programs tried only on a GPU assume. The warnings that are
+// turned off are errors here and not in nvcc, or are about what nvcc has a use for.
+const Arguments for_cuda = {"-fwrapv",
+                            "-fno-strict-aliasing",
+                            "-ffp-contract=off",
+                            "-fstack-clash-protection",
+                            "-fdata-sections",
+                            "-fno-plt",
+                            "-Wno-unknown-pragmas",
+                            "-Wno-narrowing",
+                            "-Wno-register",
+                            "-Wno-attributes",
+                            "-Wno-deprecated"};
+const Arguments gcc_for_cuda = {"-Wno-volatile", "-Wno-write-strings", "-fno-section-anchors"};
+const Arguments clang_for_cuda = {"-Wno-deprecated-volatile",          "-Wno-pass-failed",
+                                  "-Wno-parentheses-equality",         "-Wno-writable-strings",
+                                  "-Wno-unused-command-line-argument", "-Wno-gnu-line-marker",
+                                  "-Wno-unknown-warning-option"};
+
+// The compiler announces each access as for ThreadSanitizer, and checks what needs types as for
+// UBSan.
+const Arguments watched = {"-O1", "-fsanitize=thread,bounds,alignment,float-cast-overflow",
+                           "-fno-optimize-sibling-calls"};
+// GCC must not move an access away from its announcement, or make one that the source does not.
+const Arguments gcc_watched = {"--param=tsan-distinguish-volatile=1",
+                               "--param=tsan-instrument-func-entry-exit=0",
+                               "-fno-tree-loop-im",
+                               "-fno-ipa-reference",
+                               "-fno-tree-tail-merge",
+                               "-Wno-tsan"};
+const Arguments clang_watched = {"-mllvm",
+                                 "-tsan-distinguish-volatile",
+                                 "-mllvm",
+                                 "-tsan-instrument-func-entry-exit=0",
+                                 "-mllvm",
+                                 "-tsan-instrument-read-before-write",
+                                 "-fno-sanitize=local-bounds"};
+const Arguments unwatched = {"-O2", "-w"};
+
+// <emulator/keywords.h> leaves this word for here, so that one preprocessed text serves both
+// copies.
+std::string as_copy(std::string text, bool is_watched) {
+    constexpr std::string_view mark = "__gpulab_is_watched__";
+    const std::size_t at = text.find(mark);
+    return at == std::string::npos ? text
+                                   : text.replace(at, mark.size(), is_watched ? "true" : "false");
+}
+
+class Compilation {
+public:
+    Compilation(const Toolchain& toolchain, const Job& job, const SourceFile& source)
+        : toolchain_(toolchain), job_(job), source_(source) {}
+
+    std::string preprocess(const Arguments& more) {
+        const std::string file = toolchain_.scratch(".ii");
+        const Arguments cuda = {
+            "-DGPULAB_EMULATOR_CC",     "-D__CUDACC__", "-D__CUDACC_VER_MAJOR__=13",
+            "-D__CUDACC_VER_MINOR__=0", "-include",     "cuda_runtime.h"};
+        warnings_ +=
+            toolchain_.run({language(),
+                            headers(),
+                            source_.language == Language::cuda ? cuda : Arguments(),
+                            job_.preprocessor_flags,
+                            job_.compiler_flags,
+                            more,
+                            {"-O1", "-E", "-x", source_.language == Language::c ? "c" : "c++",
+                             source_.path, "-o", file}});
+        return read_text(file);
+    }
+
+    std::string rewrite(const Arguments& dependency_flags) {
+        std::string text = preprocess(dependency_flags);
+        refuse_missing_libraries(text);
+        if (source_.language != Language::cuda) {
+            return text;
+        }
+        if (depends_on_architecture(text)) {
+            const int architecture =
+                job_.architecture != 0 ? job_.architecture : default_architecture;
+            text = merge_sides(text,
+                               preprocess({"-w", fmt::format("-D__CUDA_ARCH__={}0", architecture)}),
+                               warnings_);
+        }
+        Source source(text);
+        const std::vector<Declaration> declarations = marked_declarations(source);
+        if (!job_.is_for_lab) {
+            check_calls_from_device(source, declarations);
+        }
+        names_ = rewrite_syntax(source, declarations, toolchain_.is_clang());
+        rewrite_device_code(source, declarations);
+        has_kernels_ = std::ranges::any_of(declarations, &Declaration::is_kernel);
+        return source.edited_text();
+    }
+
+    std::string run(const std::string& object) {
+        Arguments dependency_flags = job_.dependency_flags;
+        if (!dependency_flags.empty()) {
+            for (const auto& [flag, value] :
+                 {std::pair("-MT", object), {"-MF", fs::path(object).replace_extension(".d")}}) {
+                if (std::ranges::find(dependency_flags, flag) == dependency_flags.end()) {
+                    dependency_flags.insert(dependency_flags.end(), {flag, value});
+                }
+            }
+        }
+        const std::string text = rewrite(dependency_flags);
+        if (source_.language == Language::cuda) {
+            compile_cuda(text, object);
+        } else {
+            const std::string input = write_text(
+                toolchain_.scratch(source_.language == Language::c ? ".i" : ".ii"), text);
+            const Arguments as_c =
+                source_.language == Language::c ? Arguments{"-x", "cpp-output"} : Arguments();
+            assemble(with_emulators_allocators(to_assembly({{"-O2"}, as_c, {input}}, warnings_)),
+                     object);
+        }
+        return warnings_;
+    }
+
+private:
+    Arguments language() const {
+        const bool is_later = job_.standard.ends_with("++23") || job_.standard.ends_with("++2b");
+        const char* standard = source_.language == Language::c ? "-std=gnu17"
+                               : is_later                      ? "-std=gnu++2b"
+                                                               : "-std=gnu++20";
+        const bool is_program = job_.action == Action::link && !job_.is_shared;
+        Arguments flags = {standard, "-pthread", toolchain_.is_clang() ? "-gdwarf-4" : "-g1", "-g1",
+                           is_program ? "-fPIE" : "-fPIC"};
+        // A hidden visibility keeps each solution's names to itself.
+        if (job_.is_shared && job_.is_always_watched) {
+            flags.emplace_back("-fvisibility=hidden");
+        }
+        return flags;
+    }
+
+    // A library may add flags, such as where to find headers that come from elsewhere.
+    Arguments headers() const {
+        const fs::path own = toolchain_.tree() / "include/gpulab-emulator";
+        Arguments flags = {"-DGPULAB_EMULATOR", "-U_FORTIFY_SOURCE", "-isystem", own,
+                           "-isystem",          own.parent_path()};
+        Arguments later;
+        std::error_code absent;
+        const std::set<fs::path> libraries(fs::directory_iterator(own / "libraries", absent),
+                                           fs::directory_iterator());
+        for (const fs::path& library : libraries) {
+            flags.insert(flags.end(), {"-isystem", library / "include"});
+            std::istringstream lines(read_text(library / "flags"));
+            for (std::string line; std::getline(lines, line);) {
+                later.push_back(line);
+            }
+        }
+        std::erase(later, "");
+        flags.insert(flags.end(), later.begin(), later.end());
+        return flags;
+    }
+
+    Assembly to_assembly(std::initializer_list<Arguments> parts, std::string& warnings) const {
+        Arguments flags;
+        for (const Arguments& part : parts) {
+            flags.insert(flags.end(), part.begin(), part.end());
+        }
+        const std::string file = toolchain_.scratch(".s");
+        warnings += toolchain_.run({language(), job_.compiler_flags, flags, {"-S", "-o", file}});
+        return Assembly(read_text(file));
+    }
+
+    Assembly compile_copy(const std::string& text, bool is_watched, std::string& warnings) const {
+        const bool is_clang = toolchain_.is_clang();
+        return to_assembly({for_cuda,
+                            is_clang ? clang_for_cuda : gcc_for_cuda,
+                            is_watched ? watched : unwatched,
+                            !is_watched ? Arguments()
+                            : is_clang  ? clang_watched
+                                        : gcc_watched,
+                            {write_text(toolchain_.scratch(".ii"), as_copy(text, is_watched))}},
+                           warnings);
+    }
+
+    std::string assemble(const std::string& text, const std::string& object) const {
+        toolchain_.run({{"-w", "-c", write_text(toolchain_.scratch(".s"), text), "-o", object}});
+        return object;
+    }
+
+    void compile_cuda(const std::string& text, const std::string& object) {
+        std::string no_warnings;
+        std::future<Assembly> second;
+        if (!job_.is_always_watched && has_kernels_) {
+            second = std::async(std::launch::async,
+                                [&] { return compile_copy(text, false, no_warnings); });
+        }
+        auto nvcc = std::async(std::launch::async, [&] {
+            return job_.checks_with_nvcc ? check_with_nvcc(toolchain_, job_, source_) : "";
+        });
+        const Assembly first = compile_copy(text, true, warnings_);
+        const std::optional<Assembly> plain =
+            second.valid() ? std::optional(second.get()) : std::nullopt;
+        const std::string identity =
+            fs::absolute(job_.action == Action::compile ? object : source_.path).string() + text;
+        const JoinedCopies joined = join_copies(
+            first, plain, names_,
+            {fmt::format(".{:x}", std::hash<std::string>{}(identity)), job_.architecture,
+             job_.per_thread_default_stream, job_.is_always_watched});
+        Arguments objects = {assemble(joined.watched, toolchain_.scratch(".o")),
+                             toolchain_.scratch(".o")};
+        toolchain_.run(
+            {language(),
+             headers(),
+             {"-w", "-c", write_text(toolchain_.scratch(".cpp"), joined.table), "-o", objects[1]}});
+        if (plain) {
+            objects.push_back(assemble(joined.unwatched, toolchain_.scratch(".o")));
+        }
+        warnings_ += nvcc.get();
+        toolchain_.run({{"-r", "-nostdlib", "-o", object}, objects});
+    }
+
+    const Toolchain& toolchain_;
+    const Job& job_;
+    const SourceFile& source_;
+    std::string warnings_;
+    VariableNames names_;
+    bool has_kernels_ = false;
+};
+
+} // namespace
+
+std::string compile(const Toolchain& toolchain, const Job& job, const SourceFile& source,
+                    const std::string& object) {
+    return Compilation(toolchain, job, source).run(object);
+}
+
+std::string rewritten_text(const Toolchain& toolchain, const Job& job, const SourceFile& source) {
+    return as_copy(Compilation(toolchain, job, source).rewrite({}), true);
+}
+
+std::string dependency_rule(const Toolchain& toolchain, const Job& job, const SourceFile& source) {
+    return Compilation(toolchain, job, source).preprocess(job.dependency_flags);
+}
+
+} // namespace gpulab::emulator

@@ -1,0 +1,100 @@
+#include "nvcc_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+#include <sstream>
+
+namespace gpulab::emulator {
+namespace {
+
+// CUDA 13 has dropped or changed these, which most courses' code was written with.
+constexpr std::string_view older_names[] = {"clockRate",
+                                            "memoryClockRate",
+                                            "computeMode",
+                                            "deviceOverlap",
+                                            "kernelExecTimeoutEnabled",
+                                            "maxTexture1DLinear",
+                                            "singleToDoublePrecisionPerfRatio",
+                                            "cooperativeMultiDeviceLaunch",
+                                            "cudaThread",
+                                            "cudaMemPrefetchAsync",
+                                            "cudaMemAdvise",
+                                            "cudaMemLocation",
+                                            "cudaGraphAddDependencies",
+                                            "cudaStreamGetCaptureInfo",
+                                            "cudaGraphGetEdges"};
+
+// nvcc's errors in the form that other compilers use. Each is followed by its source line.
+std::string errors_in(const std::string& output, std::string& warnings) {
+    const std::regex error(R"((.*)\((\d+)\): error[^:]*: (.*))");
+    std::string errors;
+    std::istringstream lines(output);
+    for (std::string line; std::getline(lines, line);) {
+        std::smatch parts;
+        if (line.size() > 2000 || !std::regex_match(line, parts, error)) {
+            continue;
+        }
+        std::string code;
+        std::getline(lines, code);
+        const bool is_older = std::ranges::any_of(older_names, [&](std::string_view name) {
+            return (line + code).find(name) != std::string::npos;
+        });
+        (is_older ? warnings : errors) += fmt::format(
+            "{}:{}: {}: {}\n", parts.str(1), parts.str(2),
+            is_older ? "warning: this needs another version of CUDA than the installed one"
+                     : "error: nvcc refuses this",
+            parts.str(3));
+    }
+    return errors;
+}
+
+std::string run_nvcc(const Toolchain& toolchain, const Job& job, const SourceFile& source,
+                     const std::string& standard, std::string& warnings) {
+    constexpr int oldest_in_cuda_13 = 75;
+    const char* chosen = std::getenv("CUDACXX");
+    Arguments command = {
+        chosen != nullptr ? chosen : "nvcc",
+        "-ptx",
+        "-w",
+        "-x",
+        "cu",
+        source.path,
+        "-o",
+        toolchain.scratch(".ptx"),
+        "-I",
+        toolchain.tree() / "include",
+        "--extended-lambda",
+        "--expt-relaxed-constexpr",
+        "-std=" + standard,
+        fmt::format("-arch=compute_{}", std::max(job.architecture, oldest_in_cuda_13)),
+        job.has_device_launches ? "-rdc=true" : "-rdc=false"};
+    command.insert(command.end(), job.preprocessor_flags.begin(), job.preprocessor_flags.end());
+    warnings.clear();
+    try {
+        toolchain.run_tool(command);
+    } catch (const CompileError& refusal) {
+        return errors_in(refusal.what(), warnings);
+    } catch (const std::runtime_error&) {
+        return "";
+    }
+    return "";
+}
+
+} // namespace
+
+// The emulator takes any standard, so the program passes if either of the usual two does.
+std::string check_with_nvcc(const Toolchain& toolchain, const Job& job, const SourceFile& source) {
+    const bool is_new = job.standard.ends_with("20");
+    std::string warnings;
+    const std::string errors =
+        run_nvcc(toolchain, job, source, is_new ? "c++20" : "c++17", warnings);
+    if (!errors.empty() &&
+        (is_new || !run_nvcc(toolchain, job, source, "c++20", warnings).empty())) {
+        throw CompileError(errors);
+    }
+    return warnings;
+}
+
+} // namespace gpulab::emulator

@@ -1,0 +1,12 @@
+// A host compiler accepts much that nvcc does not, so nvcc is asked too where it is installed.
+#pragma once
+
+#include "options.h"
+
+namespace gpulab::emulator {
+
+// Throws CompileError if nvcc finds an error in the program, and otherwise returns any warning. An
+// nvcc that is absent or does not work says nothing.
+std::string check_with_nvcc(const Toolchain& toolchain, const Job& job, const SourceFile& source);
+
+} // namespace gpulab::emulator

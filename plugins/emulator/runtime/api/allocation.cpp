@@ -1,0 +1,171 @@
+// The runtime API for allocating and freeing.
+#include "../call.h"
+#include "../hardware.h"
+#include "../memory.h"
+#include "../report.h"
+#include "../streams.h"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+using namespace gpulab::emulator;
+
+namespace {
+
+void allocate_into(void** memory, std::size_t bytes, Use use) {
+    void*& pointer = required(memory, "the place for the pointer");
+    pointer = bytes == 0 ? nullptr : allocate(bytes, use, Call::current().place);
+    if (bytes != 0 && pointer == nullptr) {
+        refuse(cudaErrorMemoryAllocation, "out_of_memory",
+               fmt::format("it cannot allocate {} bytes, with {} free", bytes, free_bytes()),
+               "Check that the size is not negative or overflowed, and free what is no longer "
+               "needed.");
+    }
+}
+
+[[noreturn]] void refuse_to_free(const std::string& why, const char* advice,
+                                 std::vector<Place> places = {}) {
+    refuse(cudaErrorInvalidValue, "bad_free", why, advice, std::move(places));
+}
+
+void free_buffer(void* memory, bool is_on_host) {
+    if (memory == nullptr) {
+        return;
+    }
+    const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(memory));
+    if (!buffer || buffer->use == Use::registered) {
+        refuse_to_free("the pointer is to the host's own memory, or was never set",
+                       "Give memory from malloc to free, and memory from new to delete.");
+    }
+    if (buffer->use == Use::lab) {
+        report().fail({error("bad_free", "cudaFree got one of the lab's buffers",
+                             {Call::current().place}, "Free only what solve has allocated."),
+                       cudaErrorInvalidValue, Harm::crash});
+        return;
+    }
+    if (buffer->freed_at) {
+        refuse_to_free(
+            fmt::format("{} is already free: it was freed{}", name_of(*buffer),
+                        at(*buffer->freed_at)),
+            "Free it once. Setting the pointer to nullptr then makes a second call harmless.",
+            {*buffer->freed_at});
+    }
+    if (buffer->data() != memory) {
+        refuse_to_free(
+            fmt::format("the pointer is into {}, and not to its start", name_of(*buffer)),
+            "Keep the pointer that the allocation gave, and free that.", {buffer->allocated_at});
+    }
+    if (buffer->is_on_host() != is_on_host) {
+        refuse_to_free(fmt::format("the pointer is to {}", name_of(*buffer)),
+                       is_on_host ? "Free it with cudaFree." : "Free it with cudaFreeHost.",
+                       {buffer->allocated_at});
+    }
+    release(*buffer, Call::current().place);
+}
+
+// Freeing waits for the device.
+void wait_and_free(void* memory, bool is_on_host) {
+    if (gpulab_emulator_in_kernel() == 0) {
+        wait_for_device();
+    }
+    free_buffer(memory, is_on_host);
+}
+
+} // namespace
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::device); });
+}
+
+cudaError_t cudaMallocAsync(void** memory, size_t bytes, cudaStream_t stream) {
+    return api_call(THIS_CALL, [&] {
+        checked(stream);
+        allocate_into(memory, bytes, Use::device);
+    });
+}
+
+cudaError_t cudaMallocPitch(void** memory, size_t* pitch, size_t row_bytes, size_t rows) {
+    return api_call(THIS_CALL, [&] {
+        constexpr std::size_t alignment = 512;
+        required(pitch, "the place for the pitch") =
+            (row_bytes + alignment - 1) / alignment * alignment;
+        allocate_into(memory, *pitch * rows, Use::device);
+    });
+}
+
+cudaError_t cudaMallocManaged(void** memory, size_t bytes, unsigned /*flags*/) {
+    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::managed); });
+}
+
+cudaError_t cudaMallocHost(void** memory, size_t bytes) {
+    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::pinned); });
+}
+
+cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned /*flags*/) {
+    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::pinned); });
+}
+
+cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
+    return api_call(THIS_CALL, [&] {
+        const Region range(memory, bytes);
+        if (memory == nullptr || bytes == 0) {
+            refuse(cudaErrorInvalidValue, "invalid_argument", "the range is empty",
+                   "Pass an array of the host, and its size in bytes.");
+        }
+        for (const Buffer& buffer : live_buffers()) {
+            if (buffer.overlaps(range)) {
+                refuse(buffer.use == Use::registered ? cudaErrorHostMemoryAlreadyRegistered
+                                                     : cudaErrorInvalidValue,
+                       "invalid_argument", "the range overlaps " + name_of(buffer),
+                       "Register only the host's own memory, and only once.",
+                       {buffer.allocated_at});
+            }
+        }
+        register_host_memory(range, Call::current().place);
+    });
+}
+
+cudaError_t cudaHostUnregister(void* memory) {
+    return api_call(THIS_CALL, [&] {
+        const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(memory));
+        if (!buffer || buffer->use != Use::registered || buffer->data() != memory) {
+            refuse(cudaErrorHostMemoryNotRegistered, "bad_free", "the memory is not registered",
+                   "Pass the pointer that cudaHostRegister was given.");
+        }
+        wait_for_device();
+        release(*buffer);
+    });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+    return api_call(THIS_CALL, [&] {
+        const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(on_host));
+        if (!buffer || !buffer->host_may_touch() || buffer->freed_at) {
+            refuse(cudaErrorInvalidValue, "host_pointer", "the memory is not pinned",
+                   "Allocate it with cudaHostAlloc, or register it with cudaHostRegister.");
+        }
+        required(on_device, "the place for the pointer") = on_host;
+    });
+}
+
+cudaError_t cudaFree(void* memory) {
+    return api_call(THIS_CALL, [&] { wait_and_free(memory, false); });
+}
+
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+    return api_call(THIS_CALL, [&] {
+        checked(stream);
+        free_buffer(memory, false);
+    });
+}
+
+cudaError_t cudaFreeHost(void* memory) {
+    return api_call(THIS_CALL, [&] { wait_and_free(memory, true); });
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+    return api_call(THIS_CALL, [&] {
+        required(free, "the place for the free bytes") = free_bytes();
+        required(total, "the place for the total") = hardware::memory;
+    });
+}

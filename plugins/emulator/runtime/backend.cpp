@@ -1,0 +1,203 @@
+// The emulator as the host's worker sees it.
+#include "call.h"
+#include "events.h"
+#include "hardware.h"
+#include "registry.h"
+#include "report.h"
+#include "settings.h"
+
+#include <backend.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <cstring>
+#include <set>
+
+namespace gpulab::emulator {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string failure;
+// Outputs and scratch memory, which the lab poisons. It only copies to its inputs.
+std::set<const void*> filled;
+
+void send(const gpulab_reply* reply, const Json& json) {
+    reply->send(reply->context, dump(json).c_str());
+}
+
+int device_count() {
+    const char* text = std::getenv("GPULAB_EMULATOR_DEVICES");
+    return text == nullptr ? 1 : std::clamp(std::atoi(text), 1, 1024);
+}
+
+void list_devices(const gpulab_reply* reply) {
+    Json devices = Json::array();
+    for (int index = 0; index < device_count(); ++index) {
+        devices.push_back(
+            {{"index", index},
+             {"name", "gpulab emulator"},
+             {"uuid", fmt::format("emulator-{}", index)},
+             {"pci", ""},
+             {"driver", ""},
+             {"kind", "emulator"},
+             {"compute_capability", hardware::generation().architecture / 10.0},
+             {"cooperative_launch", true},
+             {"max_threads_per_block", hardware::max_threads_per_block},
+             {"shared_memory_per_block", hardware::generation().shared_per_block_opt_in},
+             {"memory", hardware::memory},
+             {"multiprocessors", hardware::multiprocessors}});
+    }
+    send(reply, {{"state", "ready"}, {"reason", ""}, {"devices", devices}});
+}
+
+gpulab_status open(int32_t index) {
+    if (index < 0 || index >= device_count()) {
+        failure = fmt::format(
+            "there is no emulator {}; GPULAB_EMULATOR_DEVICES sets how many there are", index);
+        return GPULAB_ERROR;
+    }
+    return GPULAB_OK;
+}
+
+gpulab_status allocate_buffer(uint64_t bytes, void** memory) {
+    *memory = allocate(bytes, Use::lab);
+    if (*memory == nullptr) {
+        failure =
+            fmt::format("the emulator cannot allocate {} bytes, with {} free", bytes, free_bytes());
+        return GPULAB_OUT_OF_MEMORY;
+    }
+    return GPULAB_OK;
+}
+
+void release_buffer(void* memory) {
+    const std::lock_guard lock(runtime_mutex());
+    if (const std::optional<Buffer> buffer =
+            buffer_near(reinterpret_cast<std::uintptr_t>(memory))) {
+        filled.erase(memory);
+        release(*buffer);
+    }
+}
+
+// A solution can make this copy too, through gpulab::copy.
+gpulab_status copy(void* to, const void* from, uint64_t bytes) {
+    const std::lock_guard lock(runtime_mutex());
+    const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(to));
+    notify(HostWaits{});
+    if (buffer && buffer->holds({to, bytes}) &&
+        (buffer->use != Use::lab || filled.contains(buffer->data()))) {
+        notify(Transfer{{to, bytes}, {from, bytes}});
+    }
+    if (bytes != 0) {
+        std::memmove(to, from, bytes);
+    }
+    return GPULAB_OK;
+}
+
+gpulab_status fill(void* memory, uint32_t word, uint64_t bytes) {
+    const std::lock_guard lock(runtime_mutex());
+    filled.insert(memory);
+    notify(Transfer{{memory, bytes}, {}});
+    auto* words = static_cast<uint32_t*>(memory);
+    std::memcpy(std::fill_n(words, bytes / sizeof word, word), &word, bytes % sizeof word);
+    return GPULAB_OK;
+}
+
+gpulab_status digest(const void* memory, uint64_t bytes, uint64_t* hash) {
+    *hash = std::hash<std::string_view>{}({static_cast<const char*>(memory), bytes});
+    return GPULAB_OK;
+}
+
+gpulab_status synchronize() {
+    const std::lock_guard lock(runtime_mutex());
+    notify(HostWaits{});
+    check_margins();
+    if (report().sticky_error() != cudaSuccess) {
+        failure = one_line(report().verdict()->finding);
+        return GPULAB_ERROR;
+    }
+    return GPULAB_OK;
+}
+
+void begin_case(const char* request) {
+    const Json json = Json::parse(request);
+    const std::lock_guard lock(runtime_mutex());
+    const bool is_watched = json.value("watch", false) || has_always_watched_file();
+    settings = {.in_case = true,
+                .checks = is_watched ? Checks::all : Checks::none,
+                .seed = json.value("seed", std::uint64_t{0}),
+                .order = json.value("order", std::uint64_t{0}),
+                .step_limit = json.value("step_limit", Settings().step_limit)};
+    coverage = {};
+    report().clear();
+    last_error() = cudaSuccess;
+    notify(RunStarts{});
+}
+
+const char* status_of(Harm harm) {
+    constexpr const char* names[] = {"failed", "crashed", "crashed", "timeout", "error"};
+    return names[static_cast<int>(harm)];
+}
+
+Json case_json() {
+    const std::vector<Finding> findings = report().findings();
+    const Counts& counts = report().counts;
+    Json json = {{"findings", findings},
+                 {"warnings", Json::array()},
+                 {"counts",
+                  {{"launches", counts.launches},
+                   {"cooperative_launches", counts.cooperative_launches},
+                   {"shuffles", counts.shuffles},
+                   {"steps", coverage.steps},
+                   {"host_written", Json::array()}}}};
+    for (const Finding& finding : findings) {
+        if (finding.severity == Severity::warning) {
+            json["warnings"].push_back(one_line(finding));
+        }
+    }
+    for (const auto& [buffer, bytes] : counts.host_written) {
+        json["counts"]["host_written"].push_back(
+            {{"address", buffer.start}, {"bytes", buffer.size}, {"written", bytes}});
+    }
+    if (const std::optional<Fault> fault = report().verdict()) {
+        json["fault"] = {{"status", status_of(fault->harm)}, {"reason", one_line(fault->finding)}};
+        json["broken"] = fault->harm == Harm::corruption;
+    }
+    return json;
+}
+
+void watch_case(const gpulab_reply* reply) {
+    report().on_new_finding = [reply](const Finding&) { send(reply, case_json()); };
+}
+
+void end_case(const gpulab_reply* reply) {
+    const std::lock_guard lock(runtime_mutex());
+    report().on_new_finding = nullptr;
+    check_margins();
+    notify(RunEnds{true});
+    send(reply, case_json());
+}
+
+constexpr gpulab_device device = {
+    .size = sizeof(gpulab_device),
+    .allocate = allocate_buffer,
+    .release = release_buffer,
+    .copy = copy,
+    .fill = fill,
+    .digest = digest,
+    .synchronize = synchronize,
+    .free_bytes = free_bytes,
+    .last_error = [] { return failure.c_str(); },
+};
+
+} // namespace
+} // namespace gpulab::emulator
+
+const gpulab_backend gpulab_backend_entry = {
+    .list_devices = gpulab::emulator::list_devices,
+    .open = gpulab::emulator::open,
+    .device = &gpulab::emulator::device,
+    .begin_case = gpulab::emulator::begin_case,
+    .end_case = gpulab::emulator::end_case,
+    .watch_case = gpulab::emulator::watch_case,
+};

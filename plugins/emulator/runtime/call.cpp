@@ -1,0 +1,77 @@
+#include "call.h"
+
+#include "block.h"
+#include "events.h"
+#include "report.h"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+namespace gpulab::emulator {
+namespace {
+
+constinit thread_local const Call* current_call = nullptr;
+constinit thread_local const char* ignored_function = nullptr;
+
+// The thread that launched a kernel holds the runtime's lock, so the kernel's own calls share this.
+std::recursive_mutex& mutex_for_caller() {
+    static auto* for_kernels = new std::recursive_mutex;
+    return Block::running() != nullptr ? *for_kernels : runtime_mutex();
+}
+
+} // namespace
+
+const Call& Call::current() {
+    return *current_call;
+}
+
+// Some functions do their work through one with a longer name, as cudaEventCreate does.
+bool Call::is_result_ignored() const {
+    return !has_result || (ignored_function != nullptr &&
+                           std::string_view(function).starts_with(ignored_function));
+}
+
+void refuse(cudaError_t code, const char* kind, const std::string& why, std::string advice,
+            std::vector<Place> other_places) {
+    other_places.insert(other_places.begin(), current_call->place);
+    throw Refusal{code, error(kind, fmt::format("{} fails: {}", current_call->function, why),
+                              std::move(other_places), std::move(advice))};
+}
+
+std::recursive_mutex& runtime_mutex() {
+    static auto* instance = new std::recursive_mutex;
+    return *instance;
+}
+
+CallScope::CallScope(const Call& call)
+    : lock_(mutex_for_caller()), outer_(std::exchange(current_call, &call)) {}
+
+CallScope::~CallScope() {
+    current_call = outer_;
+}
+
+cudaError_t CallScope::result() const {
+    return report().sticky_error();
+}
+
+// After a fault every call fails, and for that reason alone.
+cudaError_t CallScope::result(const Refusal& refusal) const {
+    if (report().sticky_error() != cudaSuccess) {
+        return report().sticky_error();
+    }
+    last_error() = refusal.code;
+    notify(CallFails{refusal.finding, refusal.code, current_call->is_result_ignored(),
+                     refusal.is_launch});
+    return refusal.code;
+}
+
+cudaError_t& last_error() {
+    constinit thread_local cudaError_t error = cudaSuccess;
+    return error;
+}
+
+} // namespace gpulab::emulator
+
+void gpulab_emulator_ignore_result(const char* function) {
+    gpulab::emulator::ignored_function = function;
+}

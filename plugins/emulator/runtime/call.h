@@ -1,0 +1,75 @@
+// What every function of the runtime API does around its own work: it takes the lock, and turns a
+// refusal into its result, the last error and an event.
+#pragma once
+
+#include "finding.h"
+
+#include <mutex>
+
+namespace gpulab::emulator {
+
+struct Call {
+    const char* function;
+    Place place;
+    bool has_result = true; // <<<>>> has none
+
+    // Whether the program throws the result away.
+    bool is_result_ignored() const;
+    static const Call& current();
+};
+
+#define THIS_CALL (gpulab::emulator::Call{__func__, CALLER})
+
+struct Refusal {
+    cudaError_t code;
+    Finding finding;
+    bool is_launch = false;
+};
+
+// Ends the current call with this error. `why` continues the sentence "cudaFree fails: ...".
+[[noreturn]] void refuse(cudaError_t code, const char* kind, const std::string& why,
+                         std::string advice, std::vector<Place> other_places = {});
+
+// Refuses a null pointer. `what` is like "the place for the count".
+template <class T>
+T& required(T* pointer, const char* what) {
+    if (pointer == nullptr) {
+        refuse(cudaErrorInvalidValue, "invalid_argument", std::string(what) + " is a null pointer",
+               "Pass the address of a variable.");
+    }
+    return *pointer;
+}
+
+// Held while a call or a kernel runs.
+std::recursive_mutex& runtime_mutex();
+
+class CallScope {
+public:
+    explicit CallScope(const Call& call);
+    ~CallScope();
+    CallScope(const CallScope&) = delete;
+    CallScope& operator=(const CallScope&) = delete;
+
+    cudaError_t result() const;
+    cudaError_t result(const Refusal& refusal) const;
+
+private:
+    std::lock_guard<std::recursive_mutex> lock_;
+    const Call* outer_;
+};
+
+// return api_call(THIS_CALL, [&] { ... });
+template <class Body>
+cudaError_t api_call(const Call& call, Body body) {
+    const CallScope scope(call);
+    try {
+        body();
+    } catch (const Refusal& refusal) {
+        return scope.result(refusal);
+    }
+    return scope.result();
+}
+
+cudaError_t& last_error();
+
+} // namespace gpulab::emulator

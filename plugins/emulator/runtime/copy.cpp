@@ -1,0 +1,196 @@
+#include "copy.h"
+
+#include "block.h"
+#include "call.h"
+#include "events.h"
+#include "heaps.h"
+#include "streams.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace gpulab::emulator {
+namespace {
+
+enum class Side { pageable, pinned, managed, device };
+
+Region extent(const Rows& rows, CopySize size) {
+    return {rows.start, (size.rows - 1) * rows.pitch + size.row_bytes};
+}
+
+Region row_of(const Rows& rows, CopySize size, std::size_t row) {
+    return {static_cast<const std::byte*>(rows.start) + row * rows.pitch, size.row_bytes};
+}
+
+[[noreturn]] void refuse_overrun(Region range, Region whole, const std::string& name, Place origin,
+                                 const char* role) {
+    refuse(cudaErrorInvalidValue, "out_of_bounds",
+           fmt::format("{} is {} bytes from byte {} of {}, which has only {}", role, range.size,
+                       static_cast<std::intptr_t>(range.start - whole.start), name, whole.size),
+           "Sizes are in bytes, here and where the memory is allocated: n * sizeof(type).",
+           {origin});
+}
+
+Side classify(Region range, const char* role, bool is_symbol = false) {
+    if (range.start == 0) {
+        refuse(cudaErrorInvalidValue, "null_pointer", fmt::format("{} is a null pointer", role),
+               "Allocate it first, and check that this succeeded.");
+    }
+    if (const std::optional<Buffer> buffer = buffer_near(range.start)) {
+        if (buffer->freed_at) {
+            refuse(cudaErrorInvalidValue, "use_after_free",
+                   fmt::format("{} is {}, which was freed{}", role, name_of(*buffer),
+                               at(*buffer->freed_at)),
+                   "Free the buffer after its last use.", {*buffer->freed_at});
+        }
+        if (!buffer->holds(range)) {
+            refuse_overrun(range, *buffer, name_of(*buffer), buffer->allocated_at, role);
+        }
+        return buffer->is_on_host()       ? Side::pinned
+               : buffer->host_may_touch() ? Side::managed
+                                          : Side::device;
+    }
+    const std::optional<Variable> variable = variable_near(range.start);
+    if (!variable) {
+        return Side::pageable;
+    }
+    if (!variable->is_published && !is_symbol && Block::running() == nullptr) {
+        refuse(cudaErrorInvalidValue, "device_symbol",
+               fmt::format("{} is {}, and host code has no address for a device variable", role,
+                           variable->name()),
+               "Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or get the address with "
+               "cudaGetSymbolAddress.");
+    }
+    if (!variable->holds(range)) {
+        refuse_overrun(range, *variable, variable->name(), {}, role);
+    }
+    return variable->kind == GPULAB_EMULATOR_MANAGED_VARIABLE ? Side::managed : Side::device;
+}
+
+// CUDA takes any memory that it knows of for the device's side, and any at all for the host's.
+void check_direction(cudaMemcpyKind direction, Side to, Side from) {
+    constexpr const char* names[] = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
+                                     "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice"};
+    const bool to_device =
+        direction == cudaMemcpyHostToDevice || direction == cudaMemcpyDeviceToDevice;
+    const bool from_device =
+        direction == cudaMemcpyDeviceToHost || direction == cudaMemcpyDeviceToDevice;
+    const bool is_destination = to_device && to == Side::pageable;
+    if (!is_destination && !(from_device && from == Side::pageable)) {
+        return;
+    }
+    const char* fitting = names[(to >= Side::managed ? 1 : 0) + (from >= Side::managed ? 2 : 0)];
+    refuse(cudaErrorInvalidValue, "wrong_direction",
+           fmt::format("the direction is {}, but the {} is host memory", names[direction],
+                       is_destination ? "destination" : "source"),
+           to == from
+               ? "Neither pointer is to device memory. Pass the one that cudaMalloc gave, not its "
+                 "address."
+               : fmt::format(
+                     "The destination comes first. For these two pointers, the direction is {}.",
+                     fitting));
+}
+
+// CUDA cannot know the size of the program's own memory, and would overrun it. Returns what fits.
+std::size_t fitting_bytes(Region range, std::size_t known_size, const char* verb) {
+    const std::optional<HostBlock> block = host_block_at(range.start);
+    const std::size_t room = std::min(known_size, block ? block->end() - range.start : range.size);
+    if (room >= range.size) {
+        return range.size;
+    }
+    const Call& call = Call::current();
+    report().add(
+        error("out_of_bounds",
+              fmt::format("{} {} {} bytes of host memory, where there are only {}", call.function,
+                          verb, range.size, room),
+              {call.place, block ? block->allocated_at : Place()},
+              "Make the host's array as large as the copy, or copy less. Sizes are in bytes."));
+    return room;
+}
+
+void check_pitch(const Rows& rows, CopySize size, cudaError_t code) {
+    if (rows.pitch != 0 && rows.pitch < size.row_bytes) {
+        refuse(code, "invalid_argument",
+               fmt::format("a row has {} bytes, but the pitch is {}", size.row_bytes, rows.pitch),
+               "The pitch is the number of bytes from the start of one row to that of the next.");
+    }
+}
+
+void move_rows(Rows to, Rows from, CopySize size) {
+    for (std::size_t row = 0; row < size.rows; ++row) {
+        const Transfer transfer{row_of(to, size, row), row_of(from, size, row)};
+        notify(transfer);
+        std::memmove(transfer.to.data(), transfer.from.data(), size.row_bytes);
+    }
+    // This may be how the host learns a variable's address.
+    if (std::uintptr_t value = 0; size.row_bytes == sizeof value) {
+        std::memcpy(&value, to.start, sizeof value);
+        publish_variable(value);
+    }
+}
+
+} // namespace
+
+void require_device_memory(Region range, const char* role) {
+    if (classify(range, role) == Side::pageable) {
+        refuse(cudaErrorInvalidValue, "host_pointer", fmt::format("{} is host memory", role),
+               "Pass the pointer that cudaMalloc gave: not the host's array, nor the address of "
+               "the pointer.");
+    }
+}
+
+// The waits are those of NVIDIA's page "API synchronization behavior". Where it says that a call
+// may wait, it does here: a doubt never counts against a program.
+void copy(Rows to, Rows from, CopySize size, cudaMemcpyKind direction, Async stream) {
+    const KnownSizes known = std::exchange(known_sizes, {});
+    if (direction < cudaMemcpyHostToHost || direction > cudaMemcpyDefault) {
+        refuse(cudaErrorInvalidMemcpyDirection, "wrong_direction",
+               "the direction is no cudaMemcpyKind", "Pass one such as cudaMemcpyHostToDevice.");
+    }
+    if (size.row_bytes == 0 || size.rows == 0) {
+        return;
+    }
+    check_pitch(to, size, cudaErrorInvalidPitchValue);
+    check_pitch(from, size, cudaErrorInvalidPitchValue);
+    const Side to_side = classify(extent(to, size), "the destination", to.is_symbol);
+    const Side from_side = classify(extent(from, size), "the source", from.is_symbol);
+    check_direction(direction, to_side, from_side);
+    for (const bool is_destination : {true, false}) {
+        if ((is_destination ? to_side : from_side) == Side::pageable) {
+            const Region range = extent(is_destination ? to : from, size);
+            const std::size_t room = is_destination
+                                         ? fitting_bytes(range, known.at_destination, "writes")
+                                         : fitting_bytes(range, known.at_source, "reads");
+            size = room == range.size ? size : CopySize{std::min(room, size.row_bytes)};
+        }
+    }
+    const Call& call = Call::current();
+    submit(stream.value_or(nullptr),
+           {call.function, call.place, [=] { move_rows(to, from, size); }});
+    const bool is_within_device = to_side == Side::device && from_side == Side::device;
+    if (stream ? to_side == Side::pageable : !is_within_device) {
+        wait_for(stream.value_or(nullptr));
+    }
+}
+
+void fill(Rows to, int byte, CopySize size, Async stream) {
+    if (size.row_bytes == 0 || size.rows == 0) {
+        return;
+    }
+    check_pitch(to, size, cudaErrorInvalidValue);
+    require_device_memory(extent(to, size), "the destination");
+    const Call& call = Call::current();
+    submit(stream.value_or(nullptr), {call.function, call.place, [=] {
+                                          for (std::size_t row = 0; row < size.rows; ++row) {
+                                              const Region range = row_of(to, size, row);
+                                              notify(Transfer{range, {}});
+                                              std::memset(range.data(), byte, range.size);
+                                          }
+                                      }});
+    if (!stream && classify(extent(to, size), "the destination") != Side::device) {
+        wait_for(nullptr);
+    }
+}
+
+} // namespace gpulab::emulator

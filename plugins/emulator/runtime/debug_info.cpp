@@ -1,0 +1,190 @@
+#include "debug_info.h"
+
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <execinfo.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace gpulab::emulator {
+namespace {
+
+template <class T>
+using Allocated = std::unique_ptr<T, decltype(&std::free)>;
+
+std::mutex mutex;
+
+// Only the process's own files are read: the usual search would also ask servers for more.
+int find_no_other_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
+                       GElf_Word, char**) {
+    return -1;
+}
+
+Dwfl_Module* module_at(Dwarf_Addr address) {
+    static const Dwfl_Callbacks callbacks = {dwfl_linux_proc_find_elf, find_no_other_file};
+    static Dwfl* session = nullptr;
+    Dwfl_Module* module = dwfl_addrmodule(session, address);
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    dwfl_module_info(module, nullptr, &start, &end, nullptr, nullptr, nullptr, nullptr);
+    if (address < start || address >= end) { // it may have been loaded since
+        dwfl_end(session);
+        session = dwfl_begin(&callbacks);
+        dwfl_linux_proc_report(session, getpid());
+        dwfl_report_end(session, nullptr, nullptr);
+        module = dwfl_addrmodule(session, address);
+    }
+    return module;
+}
+
+// Clang writes no index of addresses, so each unit is asked.
+Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
+    Dwarf_Die* unit = nullptr;
+    while ((unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr &&
+           dwarf_haspc(unit, address - bias) != 1) {
+    }
+    return unit;
+}
+
+Dwarf_Word number_in(Dwarf_Die& die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
+    return value;
+}
+
+// Adds the inlined calls that hold the address, from the outermost in. The code of a lambda lies
+// outside the function that is its parent here, so every function is searched.
+void add_inlined_calls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
+    Dwarf_Die die;
+    for (int end = dwarf_child(&parent, &die); end == 0; end = dwarf_siblingof(&die, &die)) {
+        const bool is_call = dwarf_tag(&die) == DW_TAG_inlined_subroutine;
+        if (is_call && dwarf_haspc(&die, address) != 1) {
+            continue;
+        }
+        if (is_call) {
+            calls.push_back(die);
+        }
+        add_inlined_calls(die, address, calls);
+    }
+}
+
+// The line of the instruction, and then those of the inlined calls around it.
+std::vector<SourceLine> read_lines(Dwarf_Addr address) {
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = unit_at(module_at(address), address, bias);
+    Dwarf_Line* line = unit == nullptr ? nullptr : dwarf_getsrc_die(unit, address - bias);
+    Dwarf_Files* files = nullptr;
+    if (line == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
+        return {};
+    }
+    std::vector<SourceLine> lines;
+    const auto add = [&](const char* path, Dwarf_Word number) {
+        if (path != nullptr && number != 0) {
+            lines.push_back({path, static_cast<int>(number)});
+        }
+    };
+    int number = 0;
+    dwarf_lineno(line, &number);
+    add(dwarf_linesrc(line, nullptr, nullptr), number);
+    std::vector<Dwarf_Die> calls;
+    add_inlined_calls(*unit, address - bias, calls);
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+        add(dwarf_filesrc(files, number_in(*call, DW_AT_call_file), nullptr, nullptr),
+            number_in(*call, DW_AT_call_line));
+    }
+    return lines;
+}
+
+const std::vector<SourceLine>& lines_of(const void* code) {
+    static auto& known = *new std::map<const void*, std::vector<SourceLine>>;
+    const std::lock_guard lock(mutex);
+    const auto [entry, is_new] = known.try_emplace(code);
+    if (is_new) {
+        entry->second = read_lines(reinterpret_cast<Dwarf_Addr>(code));
+    }
+    return entry->second;
+}
+
+bool is_in(const SourceLine& line, std::string_view path_part) {
+    return line.path.find(path_part) != std::string::npos;
+}
+
+bool is_own(const SourceLine& line) {
+    constexpr std::string_view libraries[] = {"include/gpulab", "plugins/emulator/", "include/c++/",
+                                              "/usr/include/",  "/thrust/",          "sysdeps/"};
+    return std::ranges::none_of(libraries, [&](auto part) { return is_in(line, part); });
+}
+
+// Addresses inside the calls that are running now, from the innermost out.
+std::vector<const void*> running_calls() {
+    void* returns[64];
+    std::vector<const void*> calls(backtrace(returns, std::size(returns)));
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+        calls[i] = static_cast<const char*>(returns[i]) - 1;
+    }
+    return calls;
+}
+
+} // namespace
+
+std::string SourceLine::text() const {
+    std::ifstream file(path);
+    std::string line;
+    for (int left = number; left > 0 && std::getline(file, line);) {
+        --left;
+    }
+    return file ? line.substr(0, line.find_last_not_of("\r \t") + 1) : "";
+}
+
+SourceLine source_line(Place place) {
+    if (place.code == nullptr) {
+        return {place.file, place.line};
+    }
+    const std::vector<SourceLine>& lines = lines_of(place.code);
+    const auto own = std::ranges::find_if(lines, is_own);
+    return own == lines.end() ? SourceLine{} : *own;
+}
+
+Place own_place(const void* code) {
+    if (source_line(code).number != 0) {
+        return code;
+    }
+    const std::vector<const void*> calls = running_calls();
+    const auto own = std::find_if(std::ranges::find(calls, code), calls.end(),
+                                  [](const void* call) { return source_line(call).number != 0; });
+    return own == calls.end() ? code : *own;
+}
+
+bool is_called_from(std::string_view path_part) {
+    return std::ranges::any_of(running_calls(), [&](const void* call) {
+        return std::ranges::any_of(lines_of(call),
+                                   [&](const SourceLine& line) { return is_in(line, path_part); });
+    });
+}
+
+std::string plain_name(const char* symbol) {
+    // No source name has a dot: what follows one was added to tell symbols apart.
+    const std::string mangled(symbol, std::strcspn(symbol, "."));
+    const Allocated<char> demangled(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                    std::free);
+    const std::string name = demangled && mangled.starts_with("_Z") ? demangled.get() : mangled;
+    return name.substr(name.rfind(':') + 1);
+}
+
+std::string name_at(const void* address) {
+    const std::lock_guard lock(mutex);
+    const auto number = reinterpret_cast<Dwarf_Addr>(address);
+    const char* symbol = dwfl_module_addrname(module_at(number), number);
+    return symbol == nullptr ? "" : plain_name(symbol);
+}
+
+} // namespace gpulab::emulator

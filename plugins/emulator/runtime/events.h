@@ -1,0 +1,133 @@
+// What the runtime tells the analyses in watch/. Loads and stores reach them through the hooks.
+//
+// Events of the host come under the runtime's lock. Those of a block come only if it is watched,
+// and watched blocks take turns. So an analysis needs no lock.
+#pragma once
+
+#include "finding.h"
+#include "memory.h"
+
+#include <driver_types.h>
+
+#include <variant>
+
+namespace gpulab::emulator {
+
+class Block;
+struct Launch;
+
+// A case, or a program.
+struct RunStarts {};
+struct RunEnds {
+    bool explains_handled_errors; // in a case, and if the program says that it has failed
+};
+
+struct HostMemoryRegistered {
+    const Buffer& buffer;
+};
+struct BufferReleased {
+    const Buffer& buffer;
+};
+// From now on host code may touch it.
+struct BufferShared {
+    const Buffer& buffer;
+};
+// malloc in a kernel hands it out.
+struct MemoryReused {
+    Region memory;
+};
+
+struct CallFails {
+    const Finding& finding;
+    cudaError_t code;
+    bool is_result_ignored;
+    bool is_launch;
+};
+// cudaGetLastError or cudaPeekAtLastError has returned an error.
+struct ErrorRead {};
+
+// A launch, a copy, a library's call or the like.
+struct WorkStarts {
+    cudaStream_t stream;
+    const char* name;
+    Place place;
+};
+struct WorkEnds {};
+// Until the work ends, host code does it in the name of the device.
+struct LibraryRuns {};
+// Just before the running work copies one contiguous range. A fill has no source, and a library
+// that only reads has no destination.
+struct Transfer {
+    Region to;
+    Region from;
+};
+
+struct EventRecorded {
+    cudaEvent_t event;
+    cudaStream_t stream;
+    Place place;
+};
+struct StreamWaits {
+    cudaStream_t stream;
+    cudaEvent_t event;
+    Place place;
+};
+// For a stream, for an event, or with neither for the device.
+struct HostWaits {
+    cudaStream_t stream = nullptr;
+    cudaEvent_t event = nullptr;
+};
+struct TimeRead {
+    cudaEvent_t event;
+    Place place;
+    bool is_result_ignored;
+};
+struct StreamDestroyed {
+    cudaStream_t stream;
+};
+struct EventDestroyed {
+    cudaEvent_t event;
+};
+
+struct GridStarts {
+    const Launch& launch;
+};
+struct GridEnds {};
+// From here on, some of the grid's accesses go unseen.
+struct GridUnwatched {};
+struct GridBarrier {};
+
+// An operating-system thread runs blocks one after another, in the same Block.
+struct BlockStarts {
+    Block& block;
+};
+// Other blocks may have run since its last event.
+struct BlockResumes {
+    Block& block;
+};
+// Or goes on unwatched.
+struct BlockEnds {};
+struct BlockBarrier {};
+// __syncwarp() orders memory; a shuffle or a vote does not.
+struct LanesMeet {
+    unsigned warp;
+    unsigned lanes;
+    bool is_whole_warp;
+    bool orders_memory;
+};
+struct Fence {
+    bool is_block_scope;
+    Place place;
+};
+
+using Event =
+    std::variant<RunStarts, RunEnds, HostMemoryRegistered, BufferReleased, BufferShared,
+                 MemoryReused, CallFails, ErrorRead, WorkStarts, WorkEnds, LibraryRuns, Transfer,
+                 EventRecorded, StreamWaits, HostWaits, TimeRead, StreamDestroyed, EventDestroyed,
+                 GridStarts, GridEnds, GridUnwatched, GridBarrier, BlockStarts, BlockResumes,
+                 BlockEnds, BlockBarrier, LanesMeet, Fence>;
+
+// Defined in watch/watcher.cpp.
+void notify(const Event& event);
+
+} // namespace gpulab::emulator

@@ -1,0 +1,57 @@
+#include "hardware.h"
+
+#include <algorithm>
+
+namespace gpulab::emulator::hardware {
+namespace {
+
+constexpr unsigned kib = 1024;
+
+// With no -arch, a kernel may have as much shared memory as on any GPU.
+constexpr Generation general = {75, most_shared_per_block, 228 * kib, 1024, 8};
+
+// From the table of compute capabilities in NVIDIA's programming guide.
+constexpr Generation generations[] = {
+    {30, 48 * kib, 48 * kib, 2048, 16},    {37, 48 * kib, 112 * kib, 2048, 16},
+    {50, 48 * kib, 64 * kib, 2048, 32},    {52, 48 * kib, 96 * kib, 2048, 32},
+    {53, 48 * kib, 64 * kib, 2048, 32},    {61, 48 * kib, 96 * kib, 2048, 32},
+    {62, 48 * kib, 64 * kib, 2048, 32},    {70, 96 * kib, 96 * kib, 2048, 32},
+    {75, 64 * kib, 64 * kib, 1024, 16},    {80, 163 * kib, 164 * kib, 2048, 32},
+    {86, 99 * kib, 100 * kib, 1536, 16},   {87, 163 * kib, 164 * kib, 1536, 16},
+    {88, 99 * kib, 100 * kib, 1536, 16},   {89, 99 * kib, 100 * kib, 1536, 24},
+    {90, 227 * kib, 228 * kib, 2048, 32},  {101, 227 * kib, 228 * kib, 1536, 24},
+    {103, 227 * kib, 228 * kib, 2048, 32}, {110, 227 * kib, 228 * kib, 1536, 24},
+    {120, 99 * kib, 100 * kib, 1536, 24},
+};
+
+Generation selected = general;
+int asked_for = 0;
+
+} // namespace
+
+const Generation& generation() {
+    return selected;
+}
+
+// A generation that is not listed has the limits of the one before it.
+void select_generation(int architecture) {
+    if (architecture <= asked_for) {
+        return;
+    }
+    asked_for = architecture;
+    selected = generations[0];
+    for (const Generation& known : generations) {
+        selected = known.architecture <= architecture ? known : selected;
+    }
+    selected.architecture = architecture;
+}
+
+unsigned occupancy(unsigned threads, std::uint64_t shared_bytes) {
+    const std::uint64_t by_shared =
+        selected.shared_per_multiprocessor /
+        std::max<std::uint64_t>(shared_bytes + selected.reserved_shared_per_block(), 1);
+    return std::min({selected.blocks_per_multiprocessor, static_cast<unsigned>(by_shared),
+                     selected.threads_per_multiprocessor / warp_size / warps_for(threads)});
+}
+
+} // namespace gpulab::emulator::hardware

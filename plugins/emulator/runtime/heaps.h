@@ -1,0 +1,23 @@
+// What malloc and new hand out: in a kernel, and in the program's host code.
+#pragma once
+
+#include "place.h"
+#include "region.h"
+
+#include <optional>
+
+namespace gpulab::emulator {
+
+// It may change until a kernel first allocates.
+inline constinit std::size_t device_heap_bytes = std::size_t{8} << 20;
+bool is_device_heap_in_use();
+void forget_device_heap();
+
+struct HostBlock : Region {
+    Place allocated_at;
+};
+
+// The block of host memory that the address is in, if CUDA source allocated it.
+std::optional<HostBlock> host_block_at(std::uintptr_t address);
+
+} // namespace gpulab::emulator

@@ -1,0 +1,209 @@
+#include "launch.h"
+
+#include "call.h"
+#include "events.h"
+#include "grid.h"
+#include "hardware.h"
+#include "settings.h"
+#include "signals.h"
+#include "streams.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <cstring>
+#include <random>
+#include <set>
+
+namespace gpulab::emulator {
+namespace {
+
+bool fits(const Extent& size, const Extent& most) {
+    return size.volume() != 0 && size.x <= most.x && size.y <= most.y && size.z <= most.z;
+}
+
+[[noreturn]] void refuse_launch(cudaError_t code, const char* kind, const std::string& why,
+                                std::string advice, Place other = {}) {
+    throw Refusal{code,
+                  error(kind, "a kernel did not run: " + why, {Call::current().place, other},
+                        std::move(advice)),
+                  true};
+}
+
+void check_shared_memory(const Kernel& kernel, std::uint64_t dynamic) {
+    const Place definition(kernel.code.file, kernel.code.line);
+    const std::uint64_t fixed = kernel.static_shared_bytes;
+    if (fixed > hardware::shared_per_block) {
+        refuse_launch(cudaErrorLaunchOutOfResources, "too_much_shared_memory",
+                      fmt::format("its __shared__ variables take {} bytes, and nvcc allows {}",
+                                  fixed, hardware::shared_per_block),
+                      "Make them smaller, or use extern __shared__ and cudaFuncSetAttribute.",
+                      definition);
+    }
+    if (dynamic > kernel.most_dynamic_shared()) {
+        const std::uint64_t most = hardware::generation().shared_per_block_opt_in - fixed;
+        refuse_launch(
+            cudaErrorInvalidValue, "too_much_shared_memory",
+            fmt::format("it asks for {} bytes of shared memory{} and may have {}", dynamic,
+                        fixed == 0 ? ""
+                                   : fmt::format(" beside its {} of __shared__ variables,", fixed),
+                        kernel.most_dynamic_shared()),
+            dynamic > most
+                ? fmt::format("Ask for less: this device allows it {} bytes at most.", most)
+                : fmt::format("Before the launch, call cudaFuncSetAttribute({}, "
+                              "cudaFuncAttributeMaxDynamicSharedMemorySize, {}).",
+                              kernel.code.name, dynamic));
+    }
+}
+
+std::uint64_t order_seed() {
+    if (settings.order == 0) {
+        return 0;
+    }
+    std::mt19937_64 random(settings.seed ^ settings.order << 20 ^ report().counts.launches << 40);
+    return std::max<std::uint64_t>(random(), 1);
+}
+
+// Names in events must last.
+const char* work_name(const Kernel& kernel) {
+    static auto& names = *new std::set<std::string>;
+    return names.insert(fmt::format("the kernel '{}'", kernel.code.name)).first->c_str();
+}
+
+} // namespace
+
+Arguments::Arguments(const Kernel& kernel, const void* const* values)
+    : chunks_(std::make_shared<std::vector<Chunk>>()) {
+    const std::span parameters(kernel.code.parameters, kernel.code.parameter_count);
+    const auto chunks_for = [](std::size_t bytes) { return bytes / sizeof(Chunk) + 1; };
+    for (const gpulab_emulator_parameter& parameter : parameters) {
+        chunks_->resize(chunks_->size() + chunks_for(parameter.bytes));
+    }
+    Chunk* next = chunks_->data();
+    for (const gpulab_emulator_parameter& parameter : parameters) {
+        addresses_.push_back(std::memcpy(next, *values++, parameter.bytes));
+        next += chunks_for(parameter.bytes);
+    }
+}
+
+std::vector<const void*> Arguments::pointers(const Kernel& kernel) const {
+    std::vector<const void*> found(addresses_.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        if (kernel.code.parameters[i].is_pointer != 0) {
+            found[i] = *static_cast<const void* const*>(addresses_[i]);
+        }
+    }
+    return found;
+}
+
+std::string Launch::thread_name(std::uint64_t block, unsigned thread) const {
+    return fmt::format("thread {} of block {}", shape.threads.index_name(thread),
+                       shape.blocks.index_name(block));
+}
+
+void check_shape(const Kernel& kernel, const Shape& shape) {
+    const auto& [blocks, threads, shared_bytes, is_cooperative] = shape;
+    if (!fits(threads, hardware::max_block_size) ||
+        threads.volume() > hardware::max_threads_per_block) {
+        refuse_launch(
+            cudaErrorInvalidConfiguration, "invalid_launch",
+            fmt::format("its block of {} x {} x {} threads must have 1 to 1024 in all, and "
+                        "at most 64 along z",
+                        threads.x, threads.y, threads.z),
+            "Use more blocks of fewer threads, such as 256. The number of blocks comes "
+            "first between <<< and >>>.");
+    }
+    if (blocks.volume() == 0) {
+        refuse_launch(
+            cudaErrorInvalidConfiguration, "empty_grid",
+            fmt::format("its grid of {} x {} x {} blocks is empty", blocks.x, blocks.y, blocks.z),
+            "Round up, as in (n + threads - 1) / threads, and launch nothing if n is 0.");
+    }
+    if (!fits(blocks, hardware::max_grid_size)) {
+        refuse_launch(cudaErrorInvalidConfiguration, "invalid_launch",
+                      fmt::format("its grid of {} x {} x {} blocks must have 1 to 2^31-1 along x, "
+                                  "and 1 to 65535 along y and z",
+                                  blocks.x, blocks.y, blocks.z),
+                      "Put the long side along x, or let each thread loop over several items.");
+    }
+    if (threads.volume() > kernel.code.most_threads) {
+        refuse_launch(cudaErrorInvalidValue, "invalid_launch",
+                      fmt::format("it is launched with {} threads in a block, and its "
+                                  "__launch_bounds__ allow {}",
+                                  threads.volume(), kernel.code.most_threads),
+                      "Use smaller blocks, or raise the bound.",
+                      {kernel.code.file, kernel.code.line});
+    }
+    check_shared_memory(kernel, shared_bytes);
+    const unsigned resident =
+        hardware::multiprocessors *
+        hardware::occupancy(threads.volume(), shared_bytes + kernel.static_shared_bytes);
+    if (is_cooperative && blocks.volume() > resident) {
+        refuse_launch(
+            cudaErrorCooperativeLaunchTooLarge, "invalid_launch",
+            fmt::format("its cooperative grid of {} blocks is too large, as only {} blocks "
+                        "of {} threads can be resident",
+                        blocks.volume(), resident, threads.volume()),
+            "Size it with cudaOccupancyMaxActiveBlocksPerMultiprocessor times the "
+            "multiprocessors, and let each thread loop over several items.");
+    }
+}
+
+void run_grid(const Launch& launch) {
+    ++report().counts.launches;
+    report().counts.cooperative_launches += launch.shape.is_cooperative ? 1 : 0;
+    catch_signals();
+    notify(GridStarts{launch});
+    Grid(launch, order_seed()).run();
+    notify(GridEnds{});
+    launch.kernel->has_run = true;
+    // A thread that crashed inside printf still holds the lock.
+    if (ftrylockfile(stdout) == 0) {
+        std::fflush(stdout);
+        funlockfile(stdout);
+    }
+}
+
+void submit_launch(cudaStream_t stream, Launch launch) {
+    check_shape(*launch.kernel, launch.shape);
+    Work work{work_name(*launch.kernel), launch.place};
+    work.run = [kept = std::move(launch)] { run_grid(kept); };
+    submit(stream, std::move(work));
+}
+
+Kernel& checked_kernel(const void* function) {
+    Kernel* kernel = find_kernel(function);
+    if (kernel == nullptr) {
+        refuse(cudaErrorInvalidResourceHandle, "invalid_argument", "the function is not a kernel",
+               "Pass the name of a __global__ function.");
+    }
+    return *kernel;
+}
+
+void allow_dynamic_shared(Kernel& kernel, int bytes) {
+    const std::uint64_t most = hardware::generation().shared_per_block_opt_in;
+    if (bytes < 0 || bytes + kernel.static_shared_bytes > most) {
+        refuse(cudaErrorInvalidValue, "too_much_shared_memory",
+               fmt::format("it asks for {} bytes of shared memory beside the kernel's {} of "
+                           "__shared__ variables, and a block can have {} in all",
+                           bytes, kernel.static_shared_bytes, most),
+               "Ask for less. cudaDevAttrMaxSharedMemoryPerBlockOptin gives the limit.");
+    }
+    kernel.dynamic_shared_limit = bytes;
+}
+
+int resident_blocks_per_multiprocessor(const Kernel& kernel, int threads,
+                                       std::uint64_t shared_bytes) {
+    if (threads < 1) {
+        refuse(cudaErrorInvalidValue, "invalid_argument",
+               fmt::format("a block has {} threads", threads),
+               "Pass the size of a block, from 1 to 1024.");
+    }
+    const bool fits_a_block = static_cast<unsigned>(threads) <=
+                              std::min(hardware::max_threads_per_block, kernel.code.most_threads);
+    return fits_a_block ? static_cast<int>(hardware::occupancy(
+                              threads, shared_bytes + kernel.static_shared_bytes))
+                        : 0;
+}
+
+} // namespace gpulab::emulator

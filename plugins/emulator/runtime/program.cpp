@@ -1,0 +1,114 @@
+// The emulator in a program with its own main(). Findings go to stderr as they are made, and an
+// error makes the exit code other than 0.
+//
+// GPULAB_CHECKS is all, auto or none. GPULAB_FINDINGS names a file that gets the findings as JSON.
+#include "call.h"
+#include "debug_info.h"
+#include "events.h"
+#include "report.h"
+#include "settings.h"
+#include "signals.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+namespace gpulab::emulator {
+namespace {
+
+// A copy that the program has forked must not report its parent's run.
+pid_t reporting_process = 0;
+
+// After each finding, as the program may not live to the end.
+void save_findings() {
+    if (const char* path = std::getenv("GPULAB_FINDINGS")) {
+        std::ofstream(path) << dump({{"findings", report().findings()},
+                                     {"blocks", coverage.blocks},
+                                     {"checked_blocks", coverage.watched_blocks}});
+    }
+}
+
+void print(const std::string& text) {
+    if (ftrylockfile(stdout) == 0) {
+        std::fflush(stdout);
+        funlockfile(stdout);
+    }
+    std::fputs(text.c_str(), stderr);
+}
+
+void print_summary() {
+    for (const Finding& finding : report().findings()) {
+        if (finding.count > 1) {
+            const std::string line = one_line(finding);
+            print(fmt::format("{}note: the {} above was found {} times\n",
+                              line.substr(0, line.size() - finding.message.size()), finding.kind,
+                              finding.count));
+        }
+    }
+    if (settings.checks == Checks::automatic && coverage.watched_blocks < coverage.blocks &&
+        !report().verdict()) {
+        print(fmt::format(
+            "gpulab: note: to save time, only {} of {} blocks were checked: the earliest, and "
+            "then the first and last of each launch. Use --checks all (GPULAB_CHECKS=all) for the "
+            "rest.\n",
+            coverage.watched_blocks, coverage.blocks));
+    }
+}
+
+void end_run(bool has_failed) {
+    check_margins();
+    notify(RunEnds{has_failed});
+    print_summary();
+    save_findings();
+}
+
+// It was registered first, so it runs after the destructors of static objects, which may free
+// buffers.
+void on_program_exit(int status, void* /*unused*/) {
+    if (settings.in_case || getpid() != reporting_process) {
+        return;
+    }
+    const std::lock_guard lock(runtime_mutex());
+    end_run(status != 0);
+    if (status == 0 && report().verdict()) {
+        std::fflush(nullptr);
+        _exit(1);
+    }
+}
+
+void on_crash(int signal, const void* address, const void* code) {
+    if (settings.in_case) {
+        return;
+    }
+    report().add(error("host_crash",
+                       signal == SIGFPE
+                           ? "host code divides an integer by zero"
+                           : fmt::format("host code crashes on the address {}", address),
+                       {own_place(code)}, "Look at the pointers and indices that this line uses."));
+    end_run(true);
+}
+
+[[gnu::constructor]] void start_run() {
+    reporting_process = getpid();
+    const char* checks = std::getenv("GPULAB_CHECKS");
+    for (const auto& [name, meaning] :
+         {std::pair("all", Checks::all), {"auto", Checks::automatic}, {"none", Checks::none}}) {
+        if (checks != nullptr && std::strcmp(checks, name) == 0) {
+            settings.checks = meaning;
+        }
+    }
+    report().on_new_finding = [](const Finding& finding) {
+        print(full_text(finding));
+        save_findings();
+    };
+    on_host_crash = on_crash;
+    on_exit(on_program_exit, nullptr);
+}
+
+} // namespace
+} // namespace gpulab::emulator

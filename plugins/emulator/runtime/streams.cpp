@@ -1,0 +1,128 @@
+#include "streams.h"
+
+#include "block.h"
+#include "call.h"
+#include "events.h"
+#include "report.h"
+#include "settings.h"
+
+#include <set>
+
+namespace gpulab::emulator {
+namespace {
+
+struct ChildWork {
+    Work work;
+    bool is_tail;
+};
+
+struct Handles {
+    CUstream_st legacy{.is_legacy = true};
+    std::set<cudaStream_t> streams;
+    std::set<cudaEvent_t> events;
+    std::vector<ChildWork> children;
+};
+
+Handles& handles() {
+    static auto* instance = new Handles;
+    return *instance;
+}
+
+// A piece of work is not done until all that it has submitted is.
+void run_with_children(const Work& work) {
+    if (report().sticky_error() != cudaSuccess) {
+        return;
+    }
+    work.run();
+    std::vector<ChildWork> children = std::exchange(handles().children, {});
+    std::ranges::stable_partition(children, std::logical_not(), &ChildWork::is_tail);
+    for (const ChildWork& child : children) {
+        run_with_children(child.work);
+    }
+}
+
+void refuse_in_kernel() {
+    if (Block::running() != nullptr) {
+        refuse(cudaErrorNotSupported, "unsupported", "a kernel cannot wait for work that it starts",
+               "Launch what comes next into cudaStreamTailLaunch.");
+    }
+}
+
+} // namespace
+
+cudaStream_t create_stream(unsigned flags, int priority) {
+    return *handles().streams.insert(new CUstream_st{flags, priority, Call::current().place}).first;
+}
+
+void destroy_stream(cudaStream_t stream) {
+    if (handles().streams.erase(stream) == 0) {
+        refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
+               "the stream was never created, or is already destroyed",
+               "Destroy each stream once, and never the default stream.");
+    }
+    if (Block::running() == nullptr) {
+        notify(StreamDestroyed{stream});
+    }
+    delete stream;
+}
+
+cudaEvent_t create_event(unsigned flags) {
+    return *handles().events.insert(new CUevent_st{flags}).first;
+}
+
+void destroy_event(cudaEvent_t event) {
+    handles().events.erase(checked(event));
+    if (Block::running() == nullptr) {
+        notify(EventDestroyed{event});
+    }
+    delete event;
+}
+
+cudaStream_t checked(cudaStream_t stream) {
+    if (stream == cudaStreamPerThread ||
+        (stream == nullptr && settings.per_thread_default_stream)) {
+        constinit thread_local cudaStream_t own = nullptr;
+        return own != nullptr ? own : own = create_stream(cudaStreamDefault);
+    }
+    if (stream == nullptr || stream == cudaStreamLegacy || stream == &handles().legacy ||
+        Block::running() != nullptr) {
+        return &handles().legacy;
+    }
+    if (!handles().streams.contains(stream)) {
+        refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
+               "the stream was never created, or is already destroyed",
+               "Call cudaStreamCreate before its first use, and cudaStreamDestroy after its last.");
+    }
+    return stream;
+}
+
+cudaEvent_t checked(cudaEvent_t event) {
+    if (!handles().events.contains(event)) {
+        refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
+               "the event was never created, or is already destroyed",
+               "Call cudaEventCreate before its first use, and cudaEventDestroy after its last.");
+    }
+    return event;
+}
+
+void submit(cudaStream_t stream, Work work) {
+    if (Block::running() != nullptr) {
+        handles().children.push_back({std::move(work), stream == cudaStreamTailLaunch});
+        return;
+    }
+    notify(WorkStarts{checked(stream), work.name, work.place});
+    run_with_children(work);
+    notify(WorkEnds{});
+}
+
+void wait_for(cudaStream_t stream) {
+    refuse_in_kernel();
+    notify(HostWaits{.stream = checked(stream)});
+}
+
+void wait_for_device() {
+    refuse_in_kernel();
+    notify(HostWaits{});
+}
+
+} // namespace gpulab::emulator

@@ -1,0 +1,211 @@
+// gpulab-emulator-cc compiles with -fsanitize=thread and links these in place of the sanitizer's
+// library, so the compiler announces every load and store here.
+#include "watcher.h"
+
+#include <cstring>
+
+using namespace gpulab::emulator;
+
+namespace {
+
+constexpr Record volatile_flags = record::strong;
+constexpr Record atomic_flags = record::strong | record::atomic;
+
+// The compiler announces any pair of doubles as one access of 16 bytes.
+constexpr std::size_t alignment_of(std::size_t bytes) {
+    return std::min<std::size_t>(bytes, 8);
+}
+
+bool may_concern_host(std::uintptr_t address) {
+    return buffer_zone.holds(address) || host_zone.holds(address);
+}
+
+[[gnu::noinline]] void announce(const Access& access) {
+    if (running_code == Running::watched_kernel) {
+        watch_access(access);
+    } else if (running_code == Running::host && may_concern_host(access.range.start)) {
+        watch_host_access({access.range, access.writes, access.is_strong(),
+                           access.alignment > 1 || access.range.size == 1, access.code});
+    }
+}
+
+template <std::size_t bytes, bool writes>
+[[gnu::noinline]] void announce_slowly(std::uintptr_t address, const void* code) {
+    if (running_code == Running::host) {
+        watch_host_access({{address, bytes}, writes, false, true, code});
+    } else if (!Block::running()->fiber().holds(address)) {
+        watch_access({{address, bytes}, writes, code, 0, alignment_of(bytes)});
+    }
+}
+
+template <std::size_t bytes, bool writes>
+[[gnu::always_inline]] inline void announce_plain(const void* pointer, const void* code) {
+    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+    if (running_code == Running::watched_kernel
+            ? !try_quiet_access<bytes, writes>(address, code)
+            : may_concern_host(address) && running_code == Running::host) {
+        announce_slowly<bytes, writes>(address, code);
+    }
+}
+
+// The lanes of a warp are kept together, watched or not: code that uses volatile often counts on
+// it.
+void announce_volatile(Region range, bool writes, const void* code, std::size_t alignment) {
+    if (Block* block = Block::running(); block != nullptr && !block->fiber().holds(range.start)) {
+        block->yield();
+    }
+    announce({range, writes, code, volatile_flags, alignment});
+}
+
+void announce_atomic(Region range, bool writes, const void* code, std::uint32_t how) {
+    const Record scope = (how >> 4 & 0xf) == GPULAB_EMULATOR_BLOCK_SCOPE ? record::block_scope : 0;
+    announce({range, writes, code, atomic_flags | scope, range.size, static_cast<int>(how & 0xf),
+              static_cast<int>(how >> 8)});
+}
+
+// For the compiler's own atomics, which code of release 1.0 used for CUDA's.
+template <class T>
+void check_atomic(const volatile T* address, bool writes, const void* code) {
+    announce_atomic({address, sizeof(T)}, writes, code,
+                    GPULAB_EMULATOR_ATOMIC(GPULAB_EMULATOR_STORE, GPULAB_EMULATOR_DEVICE_SCOPE,
+                                           __ATOMIC_ACQUIRE));
+}
+
+template <class Work>
+auto with_word(const void* address, std::uint32_t bytes, Work work) {
+    void* word = const_cast<void*>(address);
+    switch (bytes) {
+    case 1:
+        return work(static_cast<std::uint8_t*>(word));
+    case 2:
+        return work(static_cast<std::uint16_t*>(word));
+    case 4:
+        return work(static_cast<std::uint32_t*>(word));
+    default:
+        return work(static_cast<std::uint64_t*>(word));
+    }
+}
+
+void* checked_move(void* to, const void* from, std::size_t bytes, const void* code) {
+    announce({{from, bytes}, false, code});
+    announce({{to, bytes}, true, code});
+    return std::memmove(to, from, bytes);
+}
+
+void* checked_set(void* to, int byte, std::size_t bytes, const void* code) {
+    announce({{to, bytes}, true, code});
+    return std::memset(to, byte, bytes);
+}
+
+} // namespace
+
+uint64_t gpulab_emulator_atomic_read(const void* address, uint32_t bytes, uint32_t how) {
+    announce_atomic({address, bytes}, false, CALLER, how);
+    return with_word(address, bytes, [](auto* word) -> uint64_t {
+        return __atomic_load_n(word, __ATOMIC_SEQ_CST);
+    });
+}
+
+int32_t gpulab_emulator_atomic_write(void* address, uint32_t bytes, uint32_t how,
+                                     uint64_t* expected, uint64_t value) {
+    announce_atomic({address, bytes}, true, CALLER, how);
+    return with_word(address, bytes, [&]<class Word>(Word* word) -> int32_t {
+        auto seen = static_cast<Word>(*expected);
+        const bool is_done = __atomic_compare_exchange_n(word, &seen, static_cast<Word>(value),
+                                                         false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+        *expected = seen;
+        return is_done ? 1 : 0;
+    });
+}
+
+#define ACCESS_HOOKS(verb, writes, bytes)                                                          \
+    void __tsan_##verb##bytes(void* at) {                                                          \
+        announce_plain<bytes, writes>(at, CALLER);                                                 \
+    }                                                                                              \
+    void __tsan_volatile_##verb##bytes(void* at) {                                                 \
+        announce_volatile({at, bytes}, writes, CALLER, alignment_of(bytes));                       \
+    }                                                                                              \
+    void __tsan_unaligned_##verb##bytes(void* at) {                                                \
+        announce({{at, bytes}, writes, CALLER});                                                   \
+    }                                                                                              \
+    void __tsan_unaligned_volatile_##verb##bytes(void* at) {                                       \
+        announce_volatile({at, bytes}, writes, CALLER, 1);                                         \
+    }
+#define SIZE_HOOKS(bytes) ACCESS_HOOKS(read, false, bytes) ACCESS_HOOKS(write, true, bytes)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define UPDATE_HOOK(bits, T, name, builtin)                                                        \
+    T __tsan_atomic##bits##_##name(volatile T* at, T value, int) {                                 \
+        check_atomic(at, true, CALLER);                                                            \
+        return builtin(at, value, __ATOMIC_SEQ_CST);                                               \
+    }
+#define SWAP_HOOK(bits, T, strength)                                                               \
+    int __tsan_atomic##bits##_compare_exchange_##strength(volatile T* at, T* old, T value, int,    \
+                                                          int) {                                   \
+        check_atomic(at, true, CALLER);                                                            \
+        return __atomic_compare_exchange_n(at, old, value, false, __ATOMIC_SEQ_CST,                \
+                                           __ATOMIC_SEQ_CST);                                      \
+    }
+#define ATOMIC_HOOKS(bits, T)                                                                      \
+    T __tsan_atomic##bits##_load(const volatile T* at, int) {                                      \
+        check_atomic(at, false, CALLER);                                                           \
+        return __atomic_load_n(at, __ATOMIC_SEQ_CST);                                              \
+    }                                                                                              \
+    void __tsan_atomic##bits##_store(volatile T* at, T value, int) {                               \
+        check_atomic(at, true, CALLER);                                                            \
+        __atomic_store_n(at, value, __ATOMIC_SEQ_CST);                                             \
+    }                                                                                              \
+    T __tsan_atomic##bits##_compare_exchange_val(volatile T* at, T old, T value, int, int) {       \
+        check_atomic(at, true, CALLER);                                                            \
+        return __sync_val_compare_and_swap(at, old, value);                                        \
+    }                                                                                              \
+    SWAP_HOOK(bits, T, strong)                                                                     \
+    SWAP_HOOK(bits, T, weak)                                                                       \
+    UPDATE_HOOK(bits, T, exchange, __atomic_exchange_n)                                            \
+    UPDATE_HOOK(bits, T, fetch_add, __atomic_fetch_add)                                            \
+    UPDATE_HOOK(bits, T, fetch_sub, __atomic_fetch_sub)                                            \
+    UPDATE_HOOK(bits, T, fetch_and, __atomic_fetch_and)                                            \
+    UPDATE_HOOK(bits, T, fetch_or, __atomic_fetch_or)                                              \
+    UPDATE_HOOK(bits, T, fetch_xor, __atomic_fetch_xor)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+SIZE_HOOKS(1)
+SIZE_HOOKS(2)
+SIZE_HOOKS(4)
+SIZE_HOOKS(8)
+SIZE_HOOKS(16)
+ATOMIC_HOOKS(8, std::uint8_t)
+ATOMIC_HOOKS(16, std::uint16_t)
+ATOMIC_HOOKS(32, std::uint32_t)
+ATOMIC_HOOKS(64, std::uint64_t)
+
+void __tsan_read_range(void* at, std::size_t bytes) {
+    announce({{at, bytes}, false, CALLER});
+}
+void __tsan_write_range(void* at, std::size_t bytes) {
+    announce({{at, bytes}, true, CALLER});
+}
+void __tsan_atomic_thread_fence(int) {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+void __tsan_atomic_signal_fence(int) {}
+void __tsan_init() {}
+void __tsan_vptr_read(void**) {}
+void __tsan_vptr_update(void**, void*) {}
+
+// The file's calls of the C library's functions are sent here too. Release 1.0 used the last three.
+void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) {
+    return checked_move(to, from, bytes, CALLER);
+}
+[[gnu::alias("__tsan_memcpy")]] void* __tsan_memmove(void*, const void*, std::size_t);
+void* __tsan_memset(void* to, int byte, std::size_t bytes) {
+    return checked_set(to, byte, bytes, CALLER);
+}
+[[gnu::alias("__tsan_memcpy")]] void* __wrap_memcpy(void*, const void*, std::size_t);
+[[gnu::alias("__tsan_memcpy")]] void* __wrap_memmove(void*, const void*, std::size_t);
+[[gnu::alias("__tsan_memset")]] void* __wrap_memset(void*, int, std::size_t);
+}
+#pragma GCC visibility pop

@@ -1,0 +1,18 @@
+// Finds work, or host code, that uses memory while other work might still be using it.
+#pragma once
+
+#include "access.h"
+
+#include "../runtime/events.h"
+
+namespace gpulab::emulator {
+
+struct MissingWaits {
+    static void on(Access& access);
+    static void on(const Conflict& conflict);
+    static void on(const Transfer& transfer);
+    static void on(HostAccess& access);
+    static void on(const TimeRead& event);
+};
+
+} // namespace gpulab::emulator

@@ -1,0 +1,158 @@
+#include "watcher.h"
+
+#include "api_use.h"
+#include "bounds.h"
+#include "locks.h"
+#include "missing_waits.h"
+#include "ordering.h"
+#include "races.h"
+#include "timeline.h"
+
+#include "../runtime/call.h"
+
+namespace gpulab::emulator {
+namespace {
+
+// No analysis knows of another. They share what History, Ordering and Timeline keep.
+struct Analyses {
+    Bounds bounds;
+    Races races;
+    Locks locks;
+    Origins origins;
+    MissingWaits missing_waits;
+    ApiUse api_use;
+};
+
+Analyses& analyses() {
+    static auto* instance = new Analyses;
+    return *instance;
+}
+
+template <class Happened, class... Listeners>
+void tell(Happened& event, Listeners&... listeners) {
+    const auto tell_one = [&](auto& listener) {
+        if constexpr (requires { listener.on(event); }) {
+            listener.on(event);
+        }
+    };
+    (tell_one(listeners), ...);
+}
+
+template <class Happened>
+void tell_analyses(Happened& event) {
+    Analyses& all = analyses();
+    tell(event, all.bounds, all.races, all.locks, all.origins, all.missing_waits, all.api_use);
+}
+
+// Host code may go on using a window of memory until the next event.
+std::atomic<std::uint64_t> event_count = 1;
+
+struct HostWindow {
+    Region region;
+    std::uint64_t event_count = 0;
+    bool allows_writes = false;
+};
+constinit thread_local HostWindow host_windows[8];
+
+struct Dispatch {
+    template <class Happened>
+    void operator()(const Happened& event) const {
+        history.settle();
+        if (settings.checks == Checks::none && !std::is_same_v<Happened, RunStarts>) {
+            tell(event, analyses().api_use, areas());
+            return;
+        }
+        tell(event, timeline(), ordering());
+        prepare(event);
+        tell_analyses(event);
+        tell(event, areas());
+    }
+
+    static void prepare(const GridStarts& /*event*/) {
+        forget_recent_sites();
+        history.start_launch(std::min(timeline().settled(), history.now()));
+    }
+    static void prepare(const MemoryReused& event) {
+        History::forget(*areas().global_area(event.memory), event.memory);
+    }
+    static void prepare(const HostMemoryRegistered& event) {
+        host_zone = host_zone.joined(event.buffer);
+    }
+    static void prepare(const auto& /*event*/) {}
+};
+
+void leave_if_failed(Block& block) {
+    if (report().sticky_error() != cudaSuccess) {
+        block.abandon();
+    }
+}
+
+} // namespace
+
+void notify(const Event& event) {
+    event_count.store(event_count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    std::visit(Dispatch{}, event);
+}
+
+void watch_access(Access access) {
+    Block& block = *Block::running();
+    if (access.range.size == 0 || block.fiber().holds(access.range.start)) {
+        return;
+    }
+    if (++coverage.steps > coverage.last_step) {
+        block.run_out_of_steps();
+        return;
+    }
+    AccessSite& site = find_site(access.code);
+    access.block = &block;
+    access.record = history.now() | Record{Block::thread()} << record::thread_shift | access.flags |
+                    site.number;
+    access.area = site.area != nullptr && site.area->holds(access.range)
+                      ? site.area
+                      : areas().area_for(block, access.range);
+    if (access.area == nullptr) {
+        access.window = Bounds::allow_outside_areas(access);
+    } else {
+        Area& area = *access.area;
+        access.window = area;
+        if (area.origins != nullptr) {
+            tell_analyses(access);
+        }
+        if (area.origins == nullptr ||
+            !history.add(access, [](const Conflict& conflict) { tell_analyses(conflict); })) {
+            block.stop({error("machine", "the emulator has no memory left to check " + area.name(),
+                              {}, "Raise `ulimit -v`, or check a smaller problem."),
+                        cudaErrorMemoryAllocation, Harm::machine});
+        }
+        if (access.is_strong()) {
+            const std::size_t cell = (access.range.start - area.base) >> area.shift;
+            ordering().follow(access, area.strong_writes[cell]);
+        }
+        leave_if_failed(block);
+    }
+    site.area = access.area;
+    site.start = access.window.start;
+    site.starts =
+        access.window.holds(access.range) ? access.window.size - access.range.size + 1 : 0;
+}
+
+void watch_host_access(HostAccess access) {
+    HostWindow& window =
+        host_windows[reinterpret_cast<std::uintptr_t>(access.code) / 4 % std::size(host_windows)];
+    const bool is_known = window.event_count == event_count.load(std::memory_order_relaxed) &&
+                          window.region.holds(access.range) &&
+                          (window.allows_writes || !access.writes);
+    if (settings.checks == Checks::none || access.range.size == 0 ||
+        (is_known && (access.writes || !Origins::starts_with_junk<1>(access.range.start)))) {
+        return;
+    }
+    const std::lock_guard lock(runtime_mutex());
+    access.buffer = buffer_near(access.range.start);
+    constexpr std::size_t page = 4096;
+    access.window =
+        access.buffer ? Region(*access.buffer) : Region(access.range.start / page * page, page);
+    tell_analyses(access);
+    window = {access.window, event_count, access.writes};
+}
+
+} // namespace gpulab::emulator
