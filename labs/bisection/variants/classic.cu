@@ -42,7 +42,9 @@ __device__ void bisect(const Row<Real>* rows, unsigned n, Search<Real> search,
 
 template <class Real>
 __global__ void bisect_small(Prepared<Real> matrix, Real* eigenvalues) {
-    Row<Real>* rows = gpulab::dynamic_shared<Row<Real>>();
+    // All instances of a template share this name, so it cannot have the type Row<Real>.
+    extern __shared__ __align__(16) unsigned char shared_bytes[];
+    auto* rows = reinterpret_cast<Row<Real>*>(shared_bytes);
     if (threadIdx.x < matrix.n) {
         rows[threadIdx.x] = matrix.rows[threadIdx.x];
     }
@@ -52,7 +54,8 @@ __global__ void bisect_small(Prepared<Real> matrix, Real* eigenvalues) {
 
 template <class Real>
 __global__ void bisect_large(Prepared<Real> matrix, Real* eigenvalues) {
-    bisect(matrix.rows, matrix.n, *matrix.search, gpulab::global_thread(), eigenvalues);
+    const std::uint64_t position = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    bisect(matrix.rows, matrix.n, *matrix.search, position, eigenvalues);
 }
 
 template <class Real>
@@ -60,14 +63,14 @@ void solve_in(const Problem& problem, const Arrays<Real>& arrays) {
     const Prepared<Real> matrix = prepare(problem, arrays);
     if (problem.is_small()) {
         const unsigned threads = problem.max_threads_block_small_matrix;
-        gpulab::launch(bisect_small<Real>, {1, threads, problem.n * sizeof(Row<Real>)}, matrix,
-                       arrays.eigenvalues);
+        const std::size_t shared_bytes = problem.n * sizeof(Row<Real>);
+        bisect_small<<<1, threads, shared_bytes>>>(matrix, arrays.eigenvalues);
     } else {
         const unsigned threads = problem.max_threads_block;
-        const unsigned blocks =
-            gpulab::blocks_for(problem.wanted.end - problem.wanted.begin, threads);
-        gpulab::launch(bisect_large<Real>, {blocks, threads}, matrix, arrays.eigenvalues);
+        const std::uint64_t wanted = problem.wanted.end - problem.wanted.begin;
+        bisect_large<<<gpulab::blocks_for(wanted, threads), threads>>>(matrix, arrays.eigenvalues);
     }
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }
 
 } // namespace

@@ -121,7 +121,8 @@ Prepared<Real> prepare(const Problem& problem, const Arrays<Real>& matrix) {
     const Prepared<Real> prepared{static_cast<unsigned>(problem.n),
                                   gpulab::scratch<Row<Real>>(problem.n),
                                   gpulab::scratch<Search<Real>>(1)};
-    gpulab::launch(prepare_kernel<Real>, {1, prepare_threads}, problem, matrix, prepared);
+    prepare_kernel<Real><<<1, prepare_threads>>>(problem, matrix, prepared);
+    gpulab::check(cudaGetLastError(), "kernel launch");
     return prepared;
 }
 

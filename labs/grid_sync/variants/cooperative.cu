@@ -15,7 +15,7 @@ __device__ bool sync_and_see_all(const cg::grid_group& grid, ArrivalProof& proof
     atomicAdd(&proof.arrivals, 1ULL);
     grid.sync();
     const unsigned long long seen = *static_cast<volatile unsigned long long*>(&proof.arrivals);
-    return seen >= (round + 1ULL) * gpulab::grid_threads();
+    return seen >= (round + 1ULL) * grid.size();
 }
 
 __global__ void all_rounds(Problem problem) {
@@ -40,7 +40,11 @@ __global__ void all_rounds(Problem problem) {
 } // namespace
 
 void solve(const Problem& problem) {
-    const unsigned resident = gpulab::resident_blocks(all_rounds, problem.block);
+    int per_multiprocessor = 0;
+    gpulab::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, all_rounds,
+                                                                static_cast<int>(problem.block), 0),
+                  "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+    const unsigned resident = per_multiprocessor * gpulab::multiprocessors();
     gpulab::report_metric("resident_blocks", resident);
     const unsigned blocks = choose_blocks(problem, resident);
     if (blocks > resident) {
@@ -49,7 +53,10 @@ void solve(const Problem& problem) {
             " threads resident at once, and the device holds " + std::to_string(resident));
     }
     if (problem.proof != nullptr) {
-        gpulab::clear(problem.proof);
+        gpulab::check(cudaMemsetAsync(problem.proof, 0, sizeof(ArrivalProof)), "cudaMemsetAsync");
     }
-    gpulab::launch_cooperative(all_rounds, {blocks, problem.block}, problem);
+    Problem argument = problem;
+    void* arguments[] = {&argument};
+    gpulab::check(cudaLaunchCooperativeKernel(all_rounds, blocks, problem.block, arguments),
+                  "cudaLaunchCooperativeKernel");
 }

@@ -14,7 +14,9 @@ __device__ inline void do_round(const Problem& problem, unsigned round) {
     const std::uint32_t* now = round == 0 ? problem.start : ring_written_by(problem, round - 1);
     std::uint32_t* next = ring_written_by(problem, round);
     const std::uint64_t n = problem.n;
-    for (std::uint64_t i = gpulab::global_thread(); i < n; i += gpulab::grid_threads()) {
+    const std::uint64_t threads = std::uint64_t{gridDim.x} * blockDim.x;
+    for (std::uint64_t i = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n;
+         i += threads) {
         next[i] = mix(now[i], now[i + 1 == n ? 0 : i + 1], now[n - 1 - i], round);
     }
 }

@@ -8,8 +8,9 @@ using namespace outlinks;
 
 __global__ void count_own_row(Problem problem) {
     Tally tally;
-    if (gpulab::global_thread() < problem.n) {
-        count_row(problem, gpulab::global_thread(), tally);
+    const std::uint64_t row = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (row < problem.n) {
+        count_row(problem, row, tally);
     }
     finish_rows(problem, tally);
 }
@@ -19,5 +20,6 @@ __global__ void count_own_row(Problem problem) {
 void solve(const Problem& problem) {
     clear_answers(problem);
     const unsigned blocks = gpulab::blocks_for(problem.n, problem.block);
-    gpulab::launch(count_own_row, {blocks, problem.block}, problem);
+    count_own_row<<<blocks, problem.block>>>(problem);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }

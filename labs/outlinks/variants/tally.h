@@ -20,8 +20,9 @@ struct Tally {
 };
 
 inline void clear_answers(const Problem& problem) {
-    gpulab::clear(problem.total);
-    gpulab::clear(problem.max_pair);
+    gpulab::check(cudaMemsetAsync(problem.total, 0, sizeof *problem.total), "cudaMemsetAsync");
+    gpulab::check(cudaMemsetAsync(problem.max_pair, 0, sizeof *problem.max_pair),
+                  "cudaMemsetAsync");
 }
 
 __device__ inline void publish(const Problem& problem, const Tally& tally) {

@@ -27,6 +27,15 @@ __global__ void all_tasks(Problem problem, unsigned tiles) {
 } // namespace
 
 void solve(const Problem& problem) {
-    const unsigned tiles = tile_count(problem);
-    gpulab::launch_cooperative(all_tasks, {tiles, problem.block}, problem, tiles);
+    int per_multiprocessor = 0;
+    gpulab::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, all_tasks,
+                                                                static_cast<int>(problem.block), 0),
+                  "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+    unsigned tiles = tile_count(problem);
+    const unsigned blocks = std::min(tiles, per_multiprocessor * gpulab::multiprocessors());
+
+    Problem argument = problem;
+    void* arguments[] = {&argument, &tiles};
+    gpulab::check(cudaLaunchCooperativeKernel(all_tasks, blocks, problem.block, arguments),
+                  "cudaLaunchCooperativeKernel");
 }

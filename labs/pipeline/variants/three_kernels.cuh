@@ -18,10 +18,11 @@ __global__ void kernel_c(Problem problem) {
 }
 
 void launch_three_kernels(const Problem& problem, cudaStream_t stream) {
-    const gpulab::Shape shape{tile_count(problem), problem.block, 0, stream};
-    gpulab::launch(kernel_a, shape, problem);
-    gpulab::launch(kernel_b, shape, problem);
-    gpulab::launch(kernel_c, shape, problem);
+    const unsigned tiles = tile_count(problem);
+    kernel_a<<<tiles, problem.block, 0, stream>>>(problem);
+    kernel_b<<<tiles, problem.block, 0, stream>>>(problem);
+    kernel_c<<<tiles, problem.block, 0, stream>>>(problem);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }
 
 } // namespace

@@ -11,7 +11,7 @@ namespace cg = cooperative_groups;
 template <unsigned Group>
 __global__ void exchange(Problem problem) {
     const auto tile = cg::tiled_partition<Group>(cg::this_thread_block());
-    const std::uint64_t thread = gpulab::global_thread();
+    const std::uint64_t thread = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
     const std::int64_t mine = own_number(problem, thread);
     for (int member = 0; member < int{Group}; ++member) {
         const std::int64_t theirs = tile.shfl(mine, member);
@@ -39,6 +39,7 @@ auto kernel_for(unsigned group) {
 } // namespace
 
 void solve(const Problem& problem) {
-    gpulab::launch(kernel_for(problem.group),
-                   {gpulab::blocks_for(problem.n, problem.block), problem.block}, problem);
+    const unsigned blocks = gpulab::blocks_for(problem.n, problem.block);
+    kernel_for(problem.group)<<<blocks, problem.block>>>(problem);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }

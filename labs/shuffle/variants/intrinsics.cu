@@ -13,7 +13,7 @@ __device__ unsigned lanes_of_this_warp() {
 }
 
 __global__ void exchange(Problem problem) {
-    const std::uint64_t thread = gpulab::global_thread();
+    const std::uint64_t thread = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
     const std::int64_t mine = own_number(problem, thread);
     const unsigned mask = lanes_of_this_warp();
     const int width = static_cast<int>(problem.group);
@@ -28,6 +28,7 @@ __global__ void exchange(Problem problem) {
 } // namespace
 
 void solve(const Problem& problem) {
-    gpulab::launch(exchange, {gpulab::blocks_for(problem.n, problem.block), problem.block},
-                   problem);
+    const unsigned blocks = gpulab::blocks_for(problem.n, problem.block);
+    exchange<<<blocks, problem.block>>>(problem);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }

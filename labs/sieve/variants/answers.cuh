@@ -6,9 +6,12 @@
 #include <gpulab/kernel.h>
 
 inline void clear_answers(const Problem& problem) {
-    gpulab::clear(problem.counts, problem.stretches);
+    gpulab::check(cudaMemsetAsync(problem.counts, 0, problem.stretches * sizeof *problem.counts),
+                  "cudaMemsetAsync");
     if (problem.listed != nullptr) {
-        gpulab::clear(problem.listed, (problem.hi - problem.lo) / 32 + 1);
+        const std::size_t words = (problem.hi - problem.lo) / 32 + 1;
+        gpulab::check(cudaMemsetAsync(problem.listed, 0, words * sizeof(unsigned)),
+                      "cudaMemsetAsync");
     }
 }
 

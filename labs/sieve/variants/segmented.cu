@@ -97,7 +97,7 @@ __global__ void list_primes(Odds odds, PrimeList sieving, PrimeList list) {
 
 // A block counts in shared memory, and adds to the answers once, at its end.
 __global__ void count_primes(Odds odds, PrimeList sieving, Problem problem) {
-    auto* counts = gpulab::dynamic_shared<unsigned>();
+    extern __shared__ unsigned counts[];
     for (unsigned s = threadIdx.x; s < problem.stretches; s += blockDim.x) {
         counts[s] = 0;
     }
@@ -114,7 +114,7 @@ __global__ void count_primes(Odds odds, PrimeList sieving, Problem problem) {
             atomicAdd(&problem.counts[s], static_cast<unsigned long long>(counts[s]));
         }
     }
-    if (gpulab::global_thread() == 0) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
         record_prime(problem, 2);
     }
 }
@@ -133,11 +133,11 @@ PrimeList sieving_primes(std::uint64_t hi, unsigned block) {
     const std::uint64_t root = integer_root(hi);
     const PrimeList list{gpulab::scratch<unsigned>(most_primes_up_to(root)),
                          gpulab::scratch<unsigned>(1)};
-    gpulab::clear(list.count);
+    gpulab::check(cudaMemsetAsync(list.count, 0, sizeof(unsigned)), "cudaMemsetAsync");
     if (root >= first_listed) {
         const Odds odds = odds_between(first_listed, root);
-        gpulab::launch(list_primes, {blocks_for(odds), block}, odds, sieving_primes(root, block),
-                       list);
+        const PrimeList sieving = sieving_primes(root, block);
+        list_primes<<<blocks_for(odds), block>>>(odds, sieving, list);
     }
     return list;
 }
@@ -148,7 +148,7 @@ void solve(const Problem& problem) {
     clear_answers(problem);
     const PrimeList sieving = sieving_primes(problem.hi, problem.block);
     const Odds odds = odds_between(problem.lo, problem.hi);
-    gpulab::launch(count_primes,
-                   {blocks_for(odds), problem.block, problem.stretches * sizeof(unsigned)}, odds,
-                   sieving, problem);
+    const std::size_t shared_bytes = problem.stretches * sizeof(unsigned);
+    count_primes<<<blocks_for(odds), problem.block, shared_bytes>>>(odds, sieving, problem);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }

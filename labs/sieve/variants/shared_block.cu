@@ -7,7 +7,7 @@
 namespace {
 
 __global__ void sieve(Problem problem) {
-    int* composite = gpulab::dynamic_shared<int>();
+    extern __shared__ int composite[];
     const auto hi = static_cast<unsigned>(problem.hi);
 
     for (unsigned n = threadIdx.x; n <= hi; n += blockDim.x) {
@@ -41,5 +41,11 @@ __global__ void sieve(Problem problem) {
 
 void solve(const Problem& problem) {
     clear_answers(problem);
-    gpulab::launch(sieve, {1, problem.block, (problem.hi + 1) * sizeof(int)}, problem);
+    // A kernel gets more than 48 KiB of shared memory only by asking.
+    const auto shared_bytes = static_cast<int>((problem.hi + 1) * sizeof(int));
+    gpulab::check(
+        cudaFuncSetAttribute(sieve, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+        "cudaFuncSetAttribute");
+    sieve<<<1, problem.block, shared_bytes>>>(problem);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }

@@ -6,7 +6,7 @@
 namespace {
 
 __global__ void scale_and_add(Problem p) {
-    const std::uint64_t i = gpulab::global_thread();
+    const std::uint64_t i = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
     if (i < p.n) {
         p.z[i] = p.a * p.x[i] + p.y[i];
     }
@@ -15,5 +15,7 @@ __global__ void scale_and_add(Problem p) {
 } // namespace
 
 void solve(const Problem& p) {
-    gpulab::launch(scale_and_add, {gpulab::blocks_for(p.n, p.block), p.block}, p);
+    const unsigned blocks = gpulab::blocks_for(p.n, p.block); // n / block, rounded up
+    scale_and_add<<<blocks, p.block>>>(p);
+    gpulab::check(cudaGetLastError(), "kernel launch");
 }
