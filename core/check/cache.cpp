@@ -6,6 +6,10 @@
 #include "run/fingerprint.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+#include <sstream>
 
 namespace gpulab::host {
 
@@ -44,6 +48,36 @@ TemporaryFolder scratch_folder() {
     } catch (const std::system_error& error) {
         throw MachineError(fmt::format("{}; set XDG_CACHE_HOME to another place", error.what()));
     }
+}
+
+std::string file_stamp(const fs::path& file) {
+    std::error_code ignored;
+    return fmt::format("{} {} {}\n", fs::weakly_canonical(file, ignored).string(),
+                       fs::file_size(file, ignored),
+                       fs::last_write_time(file, ignored).time_since_epoch().count());
+}
+
+std::string toolchain_key() {
+    std::set<std::string> lines;
+    std::istringstream programs("c++ g++ gcc " + environment_variable("CXX"));
+    for (std::string name; programs >> name;) {
+        lines.insert(file_stamp(find_program(name).value_or("")));
+    }
+    for (const char* folder : {"include/gpulab", "include/gpulab-emulator"}) {
+        std::error_code absent;
+        for (const auto& entry : fs::recursive_directory_iterator(
+                 tree_root() / folder, fs::directory_options::follow_directory_symlink, absent)) {
+            lines.insert(file_stamp(entry.path()));
+        }
+    }
+    for (const char* library : {"libgpulab_module.a", "libgpulab_emulator.so"}) {
+        lines.insert(file_stamp(tree_root() / "lib/gpulab" / library));
+    }
+    for (const char* name : {"CXX", "CUDACXX", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
+                             "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+        lines.insert(fmt::format("{}={}\n", name, environment_variable(name)));
+    }
+    return fmt::format("{}", fmt::join(lines, ""));
 }
 
 std::optional<fs::path> find_in_cache(const std::string& key) {

@@ -11,6 +11,11 @@ namespace gpulab::host {
 // A new folder in the cache. Throws MachineError.
 TemporaryFolder scratch_folder();
 
+// Parts of a key. The first tells one version of a file from another without reading it. The second
+// stands for the host compiler, its settings, and this tree's headers and libraries.
+std::string file_stamp(const std::filesystem::path& file);
+std::string toolchain_key();
+
 // The folder that was kept under exactly this key.
 std::optional<std::filesystem::path> find_in_cache(const std::string& key);
 

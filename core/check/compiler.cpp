@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <sstream>
 
 namespace gpulab::host {
@@ -54,45 +53,6 @@ Compiler compiler_for(const Capabilities& device) {
              "-Xcompiler=-fPIC,-fvisibility=hidden",
              "-Xlinker=-u,gpulab_module_solve,-z,defs," + wrap_solve, "-I", tree_root() / "include",
              archive}};
-}
-
-// Tells one version of a file from another without reading it.
-std::string stamp(const fs::path& file) {
-    std::error_code ignored;
-    return fmt::format("{} {} {}\n", fs::weakly_canonical(file, ignored).string(),
-                       fs::file_size(file, ignored),
-                       fs::last_write_time(file, ignored).time_since_epoch().count());
-}
-
-// The host compiler, which both drivers call, and this tree's headers and libraries.
-std::set<std::string> toolchain_stamps() {
-    std::set<std::string> stamps;
-    std::istringstream programs("c++ g++ gcc " + environment_variable("CXX"));
-    for (std::string name; programs >> name;) {
-        stamps.insert(stamp(find_program(name).value_or("")));
-    }
-    for (const char* folder : {"include/gpulab", "include/gpulab-emulator"}) {
-        std::error_code absent;
-        for (const auto& entry : fs::recursive_directory_iterator(tree_root() / folder, absent)) {
-            stamps.insert(stamp(entry.path()));
-        }
-    }
-    for (const char* library : {"libgpulab_module.a", "libgpulab_emulator.so"}) {
-        stamps.insert(stamp(tree_root() / "lib/gpulab" / library));
-    }
-    return stamps;
-}
-
-std::string cache_key(const Sources& sources, const Compiler& compiler) {
-    std::string key = stamp(compiler.program) + join_words(compiler.flags) + '\n';
-    for (const char* name : {"CXX", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_CCBIN",
-                             "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-        key += fmt::format("{}={}\n", name, environment_variable(name));
-    }
-    for (const std::string& line : toolchain_stamps()) {
-        key += line;
-    }
-    return key + joined_text(sources);
 }
 
 ToolRun run_compiler(const Compiler& compiler, const Sources& sources, const fs::path& folder) {
@@ -140,7 +100,8 @@ Build failed_build(const ToolRun& run, const Compiler& compiler, const Sources& 
 
 Build compile(const Sources& sources, const Capabilities& device) {
     const Compiler compiler = compiler_for(device);
-    const std::string key = cache_key(sources, compiler);
+    const std::string key = file_stamp(compiler.program) + join_words(compiler.flags) + '\n' +
+                            toolchain_key() + joined_text(sources);
     std::optional<fs::path> entry = find_in_cache(key);
     if (!entry) {
         const TemporaryFolder folder = scratch_folder();

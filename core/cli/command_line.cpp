@@ -30,6 +30,27 @@ po::options_description describe_options(const Command& command) {
     return description;
 }
 
+// Puts the command's own options first, and all other words after a "--".
+std::vector<std::string> with_flags_as_operands(const Command& command,
+                                                const std::vector<std::string>& words) {
+    std::vector<std::string> own;
+    std::vector<std::string> others{"--"};
+    const auto dashes = std::ranges::find(words, "--");
+    for (auto word = words.begin(); word != dashes; ++word) {
+        const auto option = std::ranges::find_if(command.options, [&](const Option& each) {
+            return word->substr(0, word->find('=')) == "--" + each.name;
+        });
+        const bool is_own = option != command.options.end();
+        (is_own || *word == "--help" || *word == "-h" ? own : others).push_back(*word);
+        if (is_own && word->find('=') == std::string::npos && word + 1 != dashes) {
+            own.push_back(*++word);
+        }
+    }
+    own.insert(own.end(), others.begin(), others.end());
+    own.insert(own.end(), dashes + (dashes == words.end() ? 0 : 1), words.end());
+    return own;
+}
+
 std::vector<po::option> split_words(const Command& command, const std::vector<std::string>& words) {
     // An abbreviation would stop working when a later release adds a similar option.
     const int style =
@@ -82,7 +103,9 @@ std::vector<std::string> CommandLine::words(std::span<const std::string_view> na
 
 CommandLine parse_command_line(const Command& command, const std::vector<std::string>& words) {
     CommandLine line;
-    for (const po::option& word : split_words(command, words)) {
+    for (const po::option& word :
+         split_words(command, command.takes_compiler_flags ? with_flags_as_operands(command, words)
+                                                           : words)) {
         const std::string text = word.value.empty() ? "" : word.value.front();
         if (word.string_key.empty()) {
             line.operands.push_back(text);

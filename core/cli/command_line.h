@@ -34,6 +34,7 @@ struct Command {
     std::string summary;  // empty for a command that help leaves out
     std::vector<Option> options;
     ExitCode (*run)(const CommandLine&);
+    bool takes_compiler_flags = false; // options that are not its own are operands
 };
 
 // Adds --help. Throws UsageError.

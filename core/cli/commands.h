@@ -9,6 +9,7 @@ Command check_command();
 Command compare_command();
 Command describe_command();
 Command devices_command();
+Command emulate_command();
 Command list_command();
 Command merge_command();
 Command new_command();
@@ -20,9 +21,10 @@ Command worker_command();
 
 // In the order of `gpulab --help`.
 inline std::vector<Command> all_commands() {
-    return {run_command(),     list_command(),  describe_command(), devices_command(),
-            compare_command(), merge_command(), submit_command(),   report_command(),
-            starter_command(), check_command(), new_command(),      worker_command()};
+    return {run_command(),     list_command(),    describe_command(), devices_command(),
+            compare_command(), merge_command(),   submit_command(),   report_command(),
+            emulate_command(), starter_command(), check_command(),    new_command(),
+            worker_command()};
 }
 
 } // namespace gpulab::host

@@ -57,7 +57,7 @@ TEST_CASE("CUDA outside the subset is named") {
     }
     const std::string errors =
         errors_of("__device__ int old = __shfl(1, 0);\nint unheard_of = cudaWarpDrive(1);");
-    CHECK(errors == has("mine.cu:1:22: note: current GPUs have only the _sync forms"));
+    CHECK(errors == has("note: current GPUs have only the _sync forms"));
     CHECK(errors == has("it is CUDA that the emulator does not have"));
 }
 

@@ -38,6 +38,8 @@ const Gap missing_libraries[] = {
     {{"nvjpeg"}, "nvJPEG"},
     {{"cupti"}, "CUPTI"},
     {{"cublasLt", "cublasXt"}, "cublasLt or cublasXt"},
+    {{"curand_mtgp32"}, "Mersenne Twister in kernels"},
+    {{"cuda_fp8", "cuda_fp6", "cuda_fp4"}, "floating-point types of 8 bits or fewer"},
     {{"cuda_gl_interop", "cuda_egl_interop", "cudaGL", "cudaEGL"}, "link to OpenGL"}};
 
 const Gap missing_parts[] = {
@@ -116,6 +118,12 @@ void refuse_missing_libraries(std::string_view text) {
         const std::filesystem::path path = file.path;
         const bool is_beside_toolkit = exists(path.parent_path() / "crt/host_defines.h");
         const Gap* gap = is_beside_toolkit ? library_of(path) : nullptr;
+        if (mentions(file.path, {"/cub/"}) &&
+            !mentions(file.path, {"emulator/libraries/", "/thrust/"}) && file.is_system) {
+            throw SourceError(
+                fmt::format("{}: error: the emulator's CUB has no <{}>; this program needs a GPU",
+                            file.included_at, file.path.substr(file.path.find("/cub/") + 1)));
+        }
         entry = !is_beside_toolkit ? "" : entry.empty() ? path.filename().string() : entry;
         if (gap != nullptr ||
             (is_beside_toolkit &&

@@ -1,6 +1,7 @@
 #include "debug_info.h"
 
 #include <cxxabi.h>
+#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <execinfo.h>
@@ -12,6 +13,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace gpulab::emulator {
@@ -109,7 +111,10 @@ const std::vector<SourceLine>& lines_of(const void* code) {
     const std::lock_guard lock(mutex);
     const auto [entry, is_new] = known.try_emplace(code);
     if (is_new) {
-        entry->second = read_lines(reinterpret_cast<Dwarf_Addr>(code));
+        // libdw needs more stack than a kernel's thread has.
+        std::thread([&, &lines = entry->second] {
+            lines = read_lines(reinterpret_cast<Dwarf_Addr>(code));
+        }).join();
     }
     return entry->second;
 }
@@ -182,8 +187,12 @@ std::string plain_name(const char* symbol) {
 
 std::string name_at(const void* address) {
     const std::lock_guard lock(mutex);
-    const auto number = reinterpret_cast<Dwarf_Addr>(address);
-    const char* symbol = dwfl_module_addrname(module_at(number), number);
+    // Variables that start as zeros lie beyond the mapped file.
+    Dl_info loaded{};
+    dladdr(address, &loaded);
+    const char* symbol =
+        dwfl_module_addrname(module_at(reinterpret_cast<Dwarf_Addr>(loaded.dli_fbase)),
+                             reinterpret_cast<Dwarf_Addr>(address));
     return symbol == nullptr ? "" : plain_name(symbol);
 }
 

@@ -150,7 +150,10 @@ void check_shape(const Kernel& kernel, const Shape& shape) {
 }
 
 void run_grid(const Launch& launch) {
-    ++report().counts.launches;
+    constexpr std::uint64_t most_listed = 10'000;
+    if (++report().counts.launches <= most_listed) {
+        report().counts.kernels.push_back(launch.kernel->code.name);
+    }
     report().counts.cooperative_launches += launch.shape.is_cooperative ? 1 : 0;
     catch_signals();
     notify(GridStarts{launch});

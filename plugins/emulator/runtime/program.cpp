@@ -24,12 +24,17 @@ namespace {
 // A copy that the program has forked must not report its parent's run.
 pid_t reporting_process = 0;
 
+std::optional<int> own_exit_code;
+
 // After each finding, as the program may not live to the end.
 void save_findings() {
     if (const char* path = std::getenv("GPULAB_FINDINGS")) {
-        std::ofstream(path) << dump({{"findings", report().findings()},
-                                     {"blocks", coverage.blocks},
-                                     {"checked_blocks", coverage.watched_blocks}});
+        std::ofstream(path) << dump(
+            {{"exit_code", own_exit_code ? nlohmann::json(*own_exit_code) : nlohmann::json()},
+             {"findings", report().findings()},
+             {"blocks", coverage.blocks},
+             {"checked_blocks", coverage.watched_blocks},
+             {"kernels", report().counts.kernels}});
     }
 }
 
@@ -74,8 +79,9 @@ void on_program_exit(int status, void* /*unused*/) {
         return;
     }
     const std::lock_guard lock(runtime_mutex());
-    end_run(status != 0);
-    if (status == 0 && report().verdict()) {
+    own_exit_code = status & 0xff;
+    end_run(own_exit_code != 0);
+    if (own_exit_code == 0 && report().verdict()) {
         std::fflush(nullptr);
         _exit(1);
     }
@@ -100,6 +106,7 @@ void on_crash(int signal, const void* address, const void* code) {
          {std::pair("all", Checks::all), {"auto", Checks::automatic}, {"none", Checks::none}}) {
         if (checks != nullptr && std::strcmp(checks, name) == 0) {
             settings.checks = meaning;
+            settings.are_checks_chosen = true;
         }
     }
     report().on_new_finding = [](const Finding& finding) {

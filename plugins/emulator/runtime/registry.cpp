@@ -120,7 +120,7 @@ void gpulab_emulator_register_file(const gpulab_emulator_file* file) {
                                 file->variables + file->variable_count);
     if (file->always_watched != 0) {
         registry().is_always_watched = true;
-        settings.checks = Checks::all;
+        settings.checks = settings.are_checks_chosen ? settings.checks : Checks::all;
     }
     // A case runs on the device that the host has listed.
     if (!settings.in_case) {

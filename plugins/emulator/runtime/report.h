@@ -23,6 +23,7 @@ struct Counts {
     std::uint64_t cooperative_launches = 0;
     std::uint64_t shuffles = 0;
     std::vector<HostWritten> host_written;
+    std::vector<const char*> kernels; // of the first launches
 };
 
 class Report {

@@ -21,8 +21,9 @@ namespace record {
 constexpr Record site_mask = (1 << 14) - 1;
 constexpr Record strong = 1 << 14; // atomic or volatile
 constexpr Record atomic = 1 << 15;
-constexpr Record block_scope = 1 << 16;
-constexpr Record unchanged = 1 << 17; // a write of the value that was there already
+constexpr Record block_scope = 1 << 16; // of an atomic
+constexpr Record after_read = 1 << 16;  // of any other write: its thread has just read the place
+constexpr Record unchanged = 1 << 17;   // a write of the value that was there already
 constexpr int thread_shift = 18;
 constexpr Record thread_mask = Record{1023} << thread_shift;
 constexpr Record epoch = Record{1} << 28;

@@ -87,7 +87,8 @@ bool History::add(const Access& access, const std::function<void(const Conflict&
         area.last_strong_write = access.is_strong() ? access.record : area.last_strong_write;
         Record* const cells = (access.is_strong() ? area.strong_writes : area.writes) + first;
         if (is_compared(access)) {
-            note_store(access.range, cells, end - first, access.record);
+            note_store(access.range, cells, end - first,
+                       access.record | after_read(area.reads[first], access.record));
             store_.mask = waiting_actions().empty() ? store_.mask : 0;
         } else {
             std::fill_n(cells, end - first, access.record);

@@ -66,6 +66,9 @@ private:
                (earlier >= running_since_ &&
                 (earlier < barrier_ || ((earlier ^ self) & record::thread_mask) == 0));
     }
+    static Record after_read(Record read, Record self) {
+        return (read ^ self) >> record::thread_shift == 0 ? record::after_read : 0;
+    }
     // The first and the last of the reads that nothing orders are kept.
     void note_read(Area& area, std::size_t cell, Record self) const {
         (is_plainly_before(area.reads[cell], self, area) ? area.reads : area.other_reads)[cell] =
@@ -145,7 +148,8 @@ template <std::size_t bytes>
                     return false;
                 }
             }
-            note_store({address, bytes}, area.writes + first, count, self);
+            note_store({address, bytes}, area.writes + first, count,
+                       self | after_read(area.reads[first], self));
             return true;
         });
 }

@@ -134,9 +134,10 @@ void Races::on(const Conflict& conflict) {
     if (order == Order::certain) {
         return;
     }
-    const bool is_update = earlier_wrote &&
-                           ((earlier_read ^ access.record) & record::site_mask) == 0 &&
-                           record::thread_of(earlier_read) == record::thread_of(earlier);
+    const bool is_update =
+        earlier_wrote && (earlier & (record::after_read | record::atomic)) == record::after_read &&
+        ((earlier_read ^ access.record) & record::site_mask) == 0 &&
+        record::thread_of(earlier_read) == record::thread_of(earlier);
     const Pair pair{access,
                     earlier,
                     earlier_wrote,

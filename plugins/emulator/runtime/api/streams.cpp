@@ -4,6 +4,7 @@
 #include "../block.h"
 #include "../call.h"
 #include "../copy.h"
+#include "../debug_info.h"
 #include "../events.h"
 
 #include <cuda_runtime_api.h>
@@ -117,7 +118,7 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop)
 
 int32_t gpulab_emulator_library_call(void* stream, const char* name, void (*work)(void*),
                                      void (*release)(void*), void* context) {
-    const Call call{name, CALLER};
+    const Call call{name, own_place(CALLER)};
     return api_call(call, [&] {
         const std::shared_ptr<void> held(context, release);
         submit(static_cast<cudaStream_t>(stream), {name, call.place, [=] {

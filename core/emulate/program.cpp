@@ -1,0 +1,145 @@
+#include "emulate/program.h"
+
+#include "check/cache.h"
+#include "check/compiler_messages.h"
+#include "common/errors.h"
+#include "common/files.h"
+#include "common/json.h"
+#include "common/names.h"
+#include "model/json.h"
+#include "process/tool.h"
+#include "run/fingerprint.h"
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <cstring>
+#include <regex>
+
+namespace gpulab::host {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::chrono::minutes build_limit{20};
+
+// Returns the messages, which are errors unless the driver succeeded.
+ToolRun run_driver(std::vector<std::string> command, const std::vector<std::string>& more) {
+    command.insert(command.end(), more.begin(), more.end());
+    ToolRun run = run_tool(std::move(command), build_limit);
+    const int code = run.ending.kind == Ending::Kind::exited ? run.ending.code : 3;
+    const std::string_view driver = "gpulab-emulator-cc: ";
+    const std::string cause = run.output.substr(run.output.starts_with(driver) ? driver.size() : 0);
+    if (code == 2) {
+        throw UsageError(cause.substr(0, cause.find('\n')));
+    }
+    if (code > 2) {
+        throw MachineError(fmt::format("the program could not be built: {}", trim(cause)));
+    }
+    return run;
+}
+
+// The preprocessed text stands for the sources and all that they include.
+std::string cache_key(const std::vector<std::string>& command, const std::string& text) {
+    std::string key = fmt::format("{}\n{}\n{}\n", fs::current_path().string(), join_words(command),
+                                  checksum(text));
+    for (const std::string& word : command) {
+        key += fs::is_regular_file(word) ? file_stamp(word) : "";
+    }
+    return key + file_stamp(find_program("nvcc").value_or("")) + toolchain_key();
+}
+
+// The program's own libraries may change with no sign in its sources.
+bool links_own_library(const std::vector<std::string>& words) {
+    return std::ranges::any_of(words,
+                               [](const std::string& word) { return word.starts_with("-L"); });
+}
+
+int wait_for_program(const fs::path& program, std::vector<std::string>& arguments) {
+    std::vector<char*> words;
+    words.reserve(arguments.size() + 1);
+    for (std::string& argument : arguments) {
+        words.push_back(argument.data());
+    }
+    words.push_back(nullptr);
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        std::signal(SIGXFSZ, SIG_DFL);
+        execv(program.c_str(), words.data());
+        _exit(126);
+    }
+    int status = 0;
+    if (child < 0 || access(program.c_str(), X_OK) != 0 || waitpid(child, &status, 0) < 0) {
+        throw MachineError(
+            fmt::format("cannot run {}: {}", program.string(), std::strerror(errno)));
+    }
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+        throw MachineError("the program was killed from outside, perhaps for lack of memory");
+    }
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+} // namespace
+
+ProgramBuild build_program(const std::vector<std::string>& words, const std::string& checks) {
+    std::vector<std::string> command{tree_root() / "lib/gpulab/gpulab-emulator-cc", "--nvcc-check",
+                                     checks == "all" ? "--checks=all" : "--checks=auto"};
+    command.insert(command.end(), words.begin(), words.end());
+    const TemporaryFolder folder = scratch_folder();
+    const fs::path text = folder.path() / "text";
+    if (const ToolRun run = run_driver(command, {"-E", "-o", text}); !run.succeeded()) {
+        return {std::nullopt, run.output};
+    }
+    const std::string key =
+        cache_key(command, read_file(text)) + (links_own_library(words) ? text.string() : "");
+    std::optional<fs::path> entry = find_in_cache(key);
+    if (!entry) {
+        const ToolRun run = run_driver(command, {"-o", folder.path() / "program"});
+        if (!run.succeeded()) {
+            return {std::nullopt, run.output};
+        }
+        fs::remove(text);
+        write_atomically(folder.path() / "messages.txt", run.output);
+        entry = keep_in_cache(key, folder);
+    }
+    return {*entry / "program", read_file(*entry / "messages.txt")};
+}
+
+Finding build_error(const std::string& messages) {
+    const std::string line = first_source_error(messages)
+                                 .value_or(messages.substr(0, messages.find('\n')))
+                                 .substr(0, 1000);
+    Finding finding{"build_error", line};
+    if (std::smatch parts; std::regex_match(
+            line, parts, std::regex(R"(([^:]*):(\d{1,9}):(\d+:)? (fatal )?error: (.*))"))) {
+        finding.places = {{fs::path(parts.str(1)).filename(), std::stoull(parts.str(2))}};
+        finding.message = parts.str(5);
+    }
+    return finding;
+}
+
+ProgramRun run_program(const fs::path& program, std::vector<std::string> arguments,
+                       const std::string& checks) {
+    const TemporaryFolder folder = scratch_folder();
+    const fs::path report = folder.path() / "findings.json";
+    setenv("GPULAB_CHECKS", checks.c_str(), 1);
+    setenv("GPULAB_FINDINGS", report.c_str(), 1);
+    ProgramRun run{wait_for_program(program, arguments)};
+    // There is none if the program was stopped before it had any finding.
+    if (fs::exists(report)) {
+        const Json json = parse_json(read_file(report));
+        read_optional(json, "exit_code", run.exit_code);
+        read_optional(json, "findings", run.findings);
+        read_optional(json, "blocks", run.blocks);
+        read_optional(json, "checked_blocks", run.checked_blocks);
+        read_optional(json, "kernels", run.kernels);
+    }
+    return run;
+}
+
+} // namespace gpulab::host

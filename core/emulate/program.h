@@ -1,0 +1,34 @@
+// Builds a whole CUDA program for the emulator, and runs it.
+#pragma once
+
+#include "model/finding.h"
+
+#include <filesystem>
+
+namespace gpulab::host {
+
+struct ProgramBuild {
+    std::optional<std::filesystem::path> program; // in the cache; none if the source has errors
+    std::string messages;
+};
+
+// `words` are files and nvcc's flags. `checks` is all, auto or none. Throws UsageError or
+// MachineError.
+ProgramBuild build_program(const std::vector<std::string>& words, const std::string& checks);
+
+Finding build_error(const std::string& messages);
+
+struct ProgramRun {
+    int exit_code = 0; // the program's own; 128 + N after signal N
+    std::vector<Finding> findings;
+    std::uint64_t blocks = 0;
+    std::uint64_t checked_blocks = 0;
+    std::vector<std::string> kernels; // of the first launches
+};
+
+// The program gets this process's streams, and prints its findings itself. `arguments` start with
+// the name that it is to see as its own. Throws MachineError.
+ProgramRun run_program(const std::filesystem::path& program, std::vector<std::string> arguments,
+                       const std::string& checks);
+
+} // namespace gpulab::host
