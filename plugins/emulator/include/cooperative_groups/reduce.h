@@ -42,15 +42,91 @@ T inclusive_scan(const lane_group& group, T value, Combine combine = {}, GPULAB_
 }
 
 template <class T, class Combine = plus<T>>
+T inclusive_scan(const warp_group<>& group, T value, Combine combine = {}, GPULAB_SITE) {
+    const unsigned warp = group.thread_rank() / warpSize;
+    value = inclusive_scan(lane_group(~0U), value, combine, site);
+    const T earlier = group.combine_warps(value, combine, warp, site);
+    return warp == 0 ? value : combine(earlier, value);
+}
+
+template <class T, class Combine = plus<T>>
 T exclusive_scan(const lane_group& group, T value, Combine combine = {}, GPULAB_SITE) {
     const T earlier = group.shfl_up(inclusive_scan(group, value, combine, site), 1, site);
     return group.thread_rank() == 0 ? T{} : earlier;
+}
+
+template <class T, class Combine = plus<T>>
+T exclusive_scan(const warp_group<>& group, T value, Combine combine = {}, GPULAB_SITE) {
+    const lane_group lanes(~0U);
+    const unsigned warp = group.thread_rank() / warpSize;
+    value = inclusive_scan(lanes, value, combine, site);
+    const T of_lanes = lanes.shfl_up(value, 1, site);
+    const T of_warps = group.combine_warps(value, combine, warp, site);
+    if (lanes.thread_rank() == 0) {
+        return warp == 0 ? T{} : of_warps;
+    }
+    return warp == 0 ? of_lanes : combine(of_warps, of_lanes);
 }
 
 // Every member gets the result.
 template <class T, class Combine>
 T reduce(const lane_group& group, T value, Combine combine, GPULAB_SITE) {
     return group.shfl(inclusive_scan(group, value, combine, site), group.size() - 1, site);
+}
+
+template <class T, class Combine>
+T reduce(const warp_group<>& group, T value, Combine combine, GPULAB_SITE) {
+    value = inclusive_scan(lane_group(~0U), value, combine, site);
+    return group.combine_warps(value, combine, group.size() / warpSize, site);
+}
+
+// The rest take a cuda::atomic or a cuda::atomic_ref, and use relaxed order.
+
+template <class Group, class Atomic, class T, class Combine>
+void reduce_update_async(const Group& group, Atomic&& total, T value, Combine combine,
+                         GPULAB_SITE) {
+    value = reduce(group, value, combine, site);
+    if (group.thread_rank() == 0) {
+        total.gpulab_update([&](T old) { return combine(old, value); });
+    }
+}
+
+template <class Group, class Place, class T, class Combine>
+void reduce_store_async(const Group& group, Place&& total, T value, Combine combine, GPULAB_SITE) {
+    value = reduce(group, value, combine, site);
+    if (group.thread_rank() != 0) {
+        return;
+    }
+    if constexpr (requires { total.load(); }) {
+        total.gpulab_update([&](T) { return value; });
+    } else {
+        *total = value;
+    }
+}
+
+// Adds the group's values to `total`, and gives every member what it held before.
+template <class Group, class Atomic, class T, class Combine>
+T claim_from(const Group& group, Atomic& total, T value, Combine combine, GPULAB_SITE) {
+    value = reduce(group, value, combine, site);
+    if (group.thread_rank() == 0) {
+        value = total.gpulab_update([&](T old) { return combine(old, value); });
+    }
+    return group.shfl(value, 0, site);
+}
+
+template <class Group, class Atomic, class T, class Combine = plus<T>>
+T inclusive_scan_update(const Group& group, Atomic&& total, T value, Combine combine = {},
+                        GPULAB_SITE) {
+    const T before = claim_from(group, total, value, combine, site);
+    return combine(before, inclusive_scan(group, value, combine, site));
+}
+
+template <class Group, class Atomic, class T, class Combine = plus<T>>
+T exclusive_scan_update(const Group& group, Atomic&& total, T value, Combine combine = {},
+                        GPULAB_SITE) {
+    const T before = claim_from(group, total, value, combine, site);
+    const T earlier = exclusive_scan(group, value, combine, site);
+    return group.thread_rank() == 0 ? before : combine(before, earlier);
 }
 
 } // namespace cooperative_groups

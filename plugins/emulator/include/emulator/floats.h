@@ -1,6 +1,8 @@
 // Floating-point intrinsics: bit casts, conversions, directed rounding and the fast functions.
 #pragma once
 
+#include "special_functions.h"
+
 #include <fenv.h>
 #include <limits>
 #include <math.h>
@@ -103,6 +105,8 @@ T end_rounding(int mode, T answer) {
     GPULAB_ARITHMETIC(f, float, r, mode, whole)                                                    \
     GPULAB_ARITHMETIC(d, double, r, mode, whole)                                                   \
     GPULAB_ROUNDED(__fmaf_##r, mode, float, fmaf(x, y, z), (float x, float y, float z), x, y, z)   \
+    GPULAB_ROUNDED(__fmaf_ieee_##r, mode, float, fmaf(x, y, z), (float x, float y, float z), x, y, \
+                   z)                                                                              \
     GPULAB_ROUNDED(__fma_##r, mode, double, fma(x, y, z), (double x, double y, double z), x, y, z) \
     GPULAB_ROUNDED(__double2float_##r, mode, float, static_cast<float>(x), (double x), x)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -127,34 +131,11 @@ inline float __fdividef(float x, float y) {
 inline float fdividef(float x, float y) {
     return x / y;
 }
+inline double fdivide(double x, double y) {
+    return x / y;
+}
 inline float __frsqrt_rn(float x) {
     return static_cast<float>(1 / sqrt(double{x}));
-}
-
-// Templates give way to a C library that has these too. Recent ones do.
-template <class = void>
-float rsqrtf(float x) {
-    return __frsqrt_rn(x);
-}
-template <class = void>
-double rsqrt(double x) {
-    return 1 / sqrt(x);
-}
-template <class = void>
-double sinpi(double x) {
-    return sin(M_PI * remainder(x, 2.0));
-}
-template <class = void>
-double cospi(double x) {
-    return cos(M_PI * remainder(x, 2.0));
-}
-template <class = void>
-float sinpif(float x) {
-    return static_cast<float>(sinpi(double{x}));
-}
-template <class = void>
-float cospif(float x) {
-    return static_cast<float>(cospi(double{x}));
 }
 
 // The C library declares these names for its own use, and does not export them.
@@ -167,4 +148,5 @@ float cospif(float x) {
 #define __sinf sinf
 #define __cosf cosf
 #define __tanf tanf
+#define __tanhf tanhf
 #define __sincosf sincosf

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi.h"
+#include "packed_integers.h"
 #include "vectors.h"
 
 #include <type_traits>
@@ -82,24 +83,43 @@ inline unsigned __sad(int a, int b, unsigned sum) {
     return sum + (a > b ? 0U + a - b : 0U + b - a);
 }
 
-inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
-    for (int shift = 0; shift < 32; shift += 8) {
-        sum += (a >> shift & 0xff) * (b >> shift & 0xff);
+// Averages that cannot overflow, rounded down and, with an r, up.
+inline int __hadd(int a, int b) {
+    return static_cast<int>((int64_t{a} + b) >> 1);
+}
+inline int __rhadd(int a, int b) {
+    return static_cast<int>((int64_t{a} + b + 1) >> 1);
+}
+inline unsigned __uhadd(unsigned a, unsigned b) {
+    return (uint64_t{a} + b) >> 1;
+}
+inline unsigned __urhadd(unsigned a, unsigned b) {
+    return (uint64_t{a} + b + 1) >> 1;
+}
+
+// The place of set bit number `offset`, counting from `base` upwards or, if negative, downwards.
+inline unsigned __fns(unsigned mask, unsigned base, int offset) {
+    if (offset == 0) {
+        return base < 32 && (mask >> base & 1) != 0 ? base : ~0U;
     }
-    return sum;
-}
-inline int __dp4a(int a, int b, int sum) {
-    int64_t total = sum;
-    for (int shift = 0; shift < 32; shift += 8) {
-        total += int64_t{static_cast<int8_t>(a >> shift)} * static_cast<int8_t>(b >> shift);
+    const int step = offset > 0 ? 1 : -1;
+    for (unsigned place = base; place < 32; place += step) {
+        offset -= (mask >> place & 1) != 0 ? step : 0;
+        if (offset == 0) {
+            return place;
+        }
     }
-    return static_cast<int>(total);
+    return ~0U;
 }
-inline unsigned __dp4a(uchar4 a, uchar4 b, unsigned sum) {
-    return __dp4a(__builtin_bit_cast(unsigned, a), __builtin_bit_cast(unsigned, b), sum);
+
+inline unsigned short __nv_bswap16(unsigned short x) {
+    return __builtin_bswap16(x);
 }
-inline int __dp4a(char4 a, char4 b, int sum) {
-    return __dp4a(__builtin_bit_cast(int, a), __builtin_bit_cast(int, b), sum);
+inline unsigned __nv_bswap32(unsigned x) {
+    return __builtin_bswap32(x);
+}
+inline unsigned long long __nv_bswap64(unsigned long long x) {
+    return __builtin_bswap64(x);
 }
 
 // As templates these give way to std::min and to a program's own. A NaN loses, as in fmin.

@@ -1,32 +1,30 @@
-// The vector types, with a GPU's sizes and alignments.
+// The vector types, with a GPU's sizes and alignments. This header is also C.
 #pragma once
 
+#ifdef __cplusplus
+#define GPULAB_MAKER constexpr
+#else
+#define GPULAB_MAKER static inline
+#endif
+
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define GPULAB_VECTORS(name, T)                                                                    \
-    struct name##1 {                                                                               \
-        T x;                                                                                       \
-    };                                                                                             \
-    struct alignas(2 * sizeof(T)) name##2 {                                                        \
-        T x, y;                                                                                    \
-    };                                                                                             \
-    struct name##3 {                                                                               \
-        T x, y, z;                                                                                 \
-    };                                                                                             \
-    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {                                   \
-        T x, y, z, w;                                                                              \
-    };                                                                                             \
-    constexpr name##1 make_##name##1(T x) {                                                        \
-        return {x};                                                                                \
-    }                                                                                              \
-    constexpr name##2 make_##name##2(T x, T y) {                                                   \
-        return {x, y};                                                                             \
-    }                                                                                              \
-    constexpr name##3 make_##name##3(T x, T y, T z) {                                              \
-        return {x, y, z};                                                                          \
-    }                                                                                              \
-    constexpr name##4 make_##name##4(T x, T y, T z, T w) {                                         \
-        return {x, y, z, w};                                                                       \
+#define GPULAB_VECTOR(Vector, T, bytes, parameters, ...)                                           \
+    typedef struct __attribute__((aligned(bytes))) Vector {                                        \
+        T __VA_ARGS__;                                                                             \
+    } Vector;                                                                                      \
+    GPULAB_MAKER Vector make_##Vector parameters {                                                 \
+        const Vector made = {__VA_ARGS__};                                                         \
+        return made;                                                                               \
     }
+#define GPULAB_FOUR(Vector, T, bytes)                                                              \
+    GPULAB_VECTOR(Vector, T, bytes, (T x, T y, T z, T w), x, y, z, w)
+#define GPULAB_VECTORS(name, T)                                                                    \
+    GPULAB_VECTOR(name##1, T, sizeof(T), (T x), x)                                                 \
+    GPULAB_VECTOR(name##2, T, 2 * sizeof(T), (T x, T y), x, y)                                     \
+    GPULAB_VECTOR(name##3, T, sizeof(T), (T x, T y, T z), x, y, z)                                 \
+    GPULAB_FOUR(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
+#define GPULAB_WIDE_VECTORS(name, T)                                                               \
+    GPULAB_VECTORS(name, T) GPULAB_FOUR(name##4_16a, T, 16) GPULAB_FOUR(name##4_32a, T, 32)
 // NOLINTEND(bugprone-macro-parentheses)
 
 GPULAB_VECTORS(char, signed char)
@@ -35,14 +33,19 @@ GPULAB_VECTORS(short, short)
 GPULAB_VECTORS(ushort, unsigned short)
 GPULAB_VECTORS(int, int)
 GPULAB_VECTORS(uint, unsigned)
-GPULAB_VECTORS(long, long)
-GPULAB_VECTORS(ulong, unsigned long)
-GPULAB_VECTORS(longlong, long long)
-GPULAB_VECTORS(ulonglong, unsigned long long)
+GPULAB_WIDE_VECTORS(long, long)
+GPULAB_WIDE_VECTORS(ulong, unsigned long)
+GPULAB_WIDE_VECTORS(longlong, long long)
+GPULAB_WIDE_VECTORS(ulonglong, unsigned long long)
 GPULAB_VECTORS(float, float)
-GPULAB_VECTORS(double, double)
+GPULAB_WIDE_VECTORS(double, double)
+#undef GPULAB_WIDE_VECTORS
 #undef GPULAB_VECTORS
+#undef GPULAB_FOUR
+#undef GPULAB_VECTOR
+#undef GPULAB_MAKER
 
+#ifdef __cplusplus
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
@@ -50,3 +53,4 @@ struct dim3 {
     constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
     constexpr operator uint3() const { return {x, y, z}; }
 };
+#endif

@@ -1,0 +1,154 @@
+// The groups that a kernel starts with, its block and its grid, and the type that holds any group.
+#pragma once
+
+#include "../cuda_runtime.h"
+#include "../emulator/integers.h"
+#include "../emulator/sync.h"
+
+namespace cooperative_groups {
+
+// The classes derived from this add no state that sync() needs, so functions can take them by
+// value as a thread_group.
+class thread_group {
+public:
+    unsigned num_threads() const {
+        switch (kind_) {
+        case Kind::lanes:
+            return __popc(lanes_);
+        case Kind::warps:
+            return width_;
+        case Kind::block:
+            return block_size();
+        default:
+            return block_size() * gridDim.x * gridDim.y * gridDim.z;
+        }
+    }
+    unsigned size() const { return num_threads(); }
+
+    unsigned thread_rank() const {
+        const unsigned in_block = gpulab::emulator::thread_rank();
+        switch (kind_) {
+        case Kind::lanes:
+            return __popc(lanes_ & ((1U << in_block % warpSize) - 1));
+        case Kind::warps:
+            return in_block % width_;
+        case Kind::block:
+            return in_block;
+        default:
+            return static_cast<unsigned>(block_in_grid() * block_size() + in_block);
+        }
+    }
+
+    void sync(GPULAB_SITE) const {
+        if (kind_ == Kind::lanes) {
+            __syncwarp(lanes_, site);
+        } else if (kind_ == Kind::warps) {
+            sync_warps(site);
+        } else {
+            barrier(kind_ == Kind::block ? GPULAB_EMULATOR_BLOCK_SYNC : GPULAB_EMULATOR_GRID_SYNC,
+                    false, site);
+        }
+    }
+
+protected:
+    enum class Kind { lanes, warps, block, grid };
+
+    explicit thread_group(Kind kind, unsigned lanes = ~0U) : kind_(kind), lanes_(lanes) {}
+
+    static unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+    static unsigned long long block_in_grid() {
+        return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z);
+    }
+
+    Kind kind_;
+    unsigned lanes_;               // of the caller's warp
+    unsigned width_ = 0;           // of a tile of several warps
+    unsigned* arrivals_ = nullptr; // of that tile's warps, at all of its barriers so far
+
+private:
+    void sync_warps(gpulab::emulator::Site site) const {
+        using namespace gpulab::emulator;
+        __syncwarp(~0U, site);
+        if (lane() == 0) {
+            const unsigned warps = width_ / warpSize;
+            const auto count = [](unsigned old) { return old + 1; };
+            const unsigned round = update(arrivals_, count, Scope::block, __ATOMIC_ACQ_REL) / warps;
+            while (atomic_load(arrivals_, Scope::block, __ATOMIC_ACQUIRE) / warps == round) {
+            }
+        }
+        __syncwarp(~0U, site);
+    }
+
+    friend class lane_group;
+    template <class>
+    friend class warp_group;
+};
+
+// A barrier in two halves. The whole barrier takes place in the second.
+class split_barrier_group : public thread_group {
+public:
+    struct arrival_token {};
+    arrival_token barrier_arrive() const { return {}; }
+    void barrier_wait(arrival_token&&, GPULAB_SITE) const { sync(site); }
+
+protected:
+    using thread_group::thread_group;
+};
+
+// GPUs before compute capability 8.0 need this for tiles of several warps. The emulator does not.
+template <unsigned most_threads = 1024>
+struct block_tile_memory {};
+
+class thread_block : public split_barrier_group {
+public:
+    static unsigned num_threads() { return block_size(); }
+    static unsigned size() { return block_size(); }
+    static unsigned thread_rank() { return gpulab::emulator::thread_rank(); }
+    static void sync(GPULAB_SITE) { barrier(GPULAB_EMULATOR_BLOCK_SYNC, false, site); }
+    static dim3 group_index() { return blockIdx; }
+    static dim3 thread_index() { return threadIdx; }
+    static dim3 dim_threads() { return blockDim; }
+    static dim3 group_dim() { return blockDim; }
+
+private:
+    thread_block() : split_barrier_group(Kind::block) {}
+    friend thread_block this_thread_block();
+};
+
+inline thread_block this_thread_block() {
+    return {};
+}
+template <unsigned most_threads>
+thread_block this_thread_block(block_tile_memory<most_threads>&) {
+    return this_thread_block();
+}
+
+class grid_group : public split_barrier_group {
+public:
+    using Count = unsigned long long;
+    grid_group() : split_barrier_group(Kind::grid) {}
+    bool is_valid() const { return gpulab_emulator_is_cooperative() != 0; }
+    static Count num_blocks() { return Count{gridDim.x} * gridDim.y * gridDim.z; }
+    static Count block_rank() { return block_in_grid(); }
+    static Count num_threads() { return num_blocks() * block_size(); }
+    static Count size() { return num_threads(); }
+    static Count thread_rank() {
+        return block_rank() * block_size() + gpulab::emulator::thread_rank();
+    }
+    static dim3 block_index() { return blockIdx; }
+    static dim3 dim_blocks() { return gridDim; }
+    static dim3 group_dim() { return gridDim; }
+    static dim3 dim_threads() {
+        return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+    }
+    static dim3 thread_index() {
+        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z};
+    }
+};
+
+inline grid_group this_grid() {
+    return {};
+}
+
+} // namespace cooperative_groups

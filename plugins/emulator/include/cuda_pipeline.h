@@ -1,0 +1,16 @@
+// A thread's own asynchronous copies into shared memory. Each is made at once.
+#pragma once
+
+#include "cuda_runtime.h"
+#include "emulator/async_copy.h"
+
+// The last `zeros` of the bytes are set to zero, and not read.
+GPULAB_INLINE void __pipeline_memcpy_async(void* to, const void* from, size_t bytes,
+                                           size_t zeros = 0) {
+    gpulab::emulator::copy_share(to, from, bytes - zeros);
+    for (size_t at = bytes - zeros; at < bytes; ++at) {
+        static_cast<unsigned char*>(to)[at] = 0;
+    }
+}
+inline void __pipeline_commit() {}
+inline void __pipeline_wait_prior(size_t /*batches*/) {}
