@@ -15,5 +15,7 @@ dependencies:
   - pugixml
   - zlib
   - liblapacke=*=*netlib # The other builds have no headers.
+  - libcblas=*=*netlib
+  - cccl # Thrust, for the emulator.
   - primesieve
   - doctest

@@ -19,6 +19,21 @@ function(gpulab_ship_directory source destination)
     install(DIRECTORY ${source}/ DESTINATION ${destination} ${ARGN})
 endfunction()
 
+# The same, but `destination` is a real folder in the build tree, so that more can be put into it.
+function(gpulab_ship_entries source destination)
+    cmake_path(ABSOLUTE_PATH source)
+    set(folder ${PROJECT_BINARY_DIR}/${destination})
+    if(IS_SYMLINK ${folder})
+        file(REMOVE ${folder})
+    endif()
+    file(MAKE_DIRECTORY ${folder})
+    file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*)
+    foreach(entry IN LISTS entries)
+        file(CREATE_LINK ${source}/${entry} ${folder}/${entry} SYMBOLIC)
+    endforeach()
+    install(DIRECTORY ${source}/ DESTINATION ${destination})
+endfunction()
+
 # Adds every folder below `parent` that has a CMakeLists.txt, so that no list needs editing.
 function(gpulab_add_subdirectories parent)
     file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)

@@ -7,7 +7,7 @@ build_packages=(
     g++ cmake ninja-build
     libboost-dev libdw-dev libboost-program-options-dev
     libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev zlib1g-dev
-    liblapacke-dev libprimesieve-dev doctest-dev
+    liblapacke-dev libblas-dev libthrust-dev libprimesieve-dev doctest-dev
 )
 
 fail() {

@@ -34,7 +34,7 @@ target_include_directories(gpulab_emulator PUBLIC
     $<INSTALL_INTERFACE:include/gpulab-emulator>)
 target_compile_features(gpulab_emulator PUBLIC cxx_std_20)
 target_compile_definitions(gpulab_emulator INTERFACE GPULAB_EMULATOR)
-gpulab_ship_directory(include include/gpulab-emulator)
+gpulab_ship_entries(include include/gpulab-emulator)
 
 file(GLOB cc_sources CONFIGURE_DEPENDS cc/*.cpp)
 add_executable(gpulab_emulator_cc ${cc_sources})
@@ -46,3 +46,5 @@ set_target_properties(gpulab_emulator_cc PROPERTIES
     OUTPUT_NAME gpulab-emulator-cc
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
 install(TARGETS gpulab_emulator_cc DESTINATION ${GPULAB_LIB_DIR})
+
+add_subdirectory(libraries)

@@ -1,0 +1,10 @@
+find_library(CBLAS_LIBRARY NAMES cblas blas openblas)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas cblas)
+if(NOT CBLAS_LIBRARY OR NOT CBLAS_INCLUDE_DIR)
+    message(STATUS "No CBLAS was found, so the emulator has no cuBLAS")
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+gpulab_add_emulator_library(cublas SOURCES ${sources} LIBRARIES ${CBLAS_LIBRARY})
+target_include_directories(gpulab_cublas SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})

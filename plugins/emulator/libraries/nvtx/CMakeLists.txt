@@ -1,0 +1,1 @@
+gpulab_add_emulator_library(nvtx)

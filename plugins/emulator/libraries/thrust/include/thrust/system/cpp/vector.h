@@ -1,0 +1,5 @@
+#pragma once
+
+#include_next <thrust/system/cpp/vector.h>
+
+#include <thrust/system/cuda/vector.h>
