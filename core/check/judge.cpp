@@ -57,6 +57,15 @@ private:
                               .solution = module_,
                               .order = order,
                               .step_limit = steps_per_millisecond * one.timeout.count()});
+        if (const Finding* error = first_error(outcome.result.findings);
+            error != nullptr && error->kind == "step_limit") {
+            add_error(
+                outcome.result, Status::timeout,
+                {"timeout",
+                 fmt::format(
+                     "solve did not finish within {} s, counted in steps; --timeout allows more",
+                     static_cast<double>(one.timeout.count()) / 1000)});
+        }
         const Status status = outcome.result.status;
         const bool lab_failed = outcome.ended_in_lab && !outcome.has_device_fault &&
                                 (status == Status::error || status == Status::timeout);

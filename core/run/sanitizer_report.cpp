@@ -15,8 +15,8 @@ std::string kind_of(pugi::xml_node record) {
                                                           {"Analysis", "race"},
                                                           {"Hazard", "race"},
                                                           {"Synccheck", "barrier"},
-                                                          {"Initcheck", "uninitialized"},
-                                                          {"InitcheckApiError", "uninitialized"},
+                                                          {"Initcheck", "unwritten"},
+                                                          {"InitcheckApiError", "unwritten"},
                                                           {"Api", "api_error"}};
     if (record.child("what").child_value("error") == std::string_view("misaligned")) {
         return "misaligned";

@@ -67,7 +67,7 @@ TEST_CASE("each tool's report becomes findings of the case that caused it") {
          std::vector<std::tuple<int, std::string, std::vector<int>>>{{2, "out_of_bounds", {6}},
                                                                      {3, "race", {10, 11}},
                                                                      {5, "barrier", {20, 110}},
-                                                                     {6, "uninitialized", {25}},
+                                                                     {6, "unwritten", {25}},
                                                                      {7, "misaligned", {28}},
                                                                      {8, "race", {15, 16}}}) {
         CHECK(finding(n)["kind"] == kind);

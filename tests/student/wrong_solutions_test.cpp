@@ -71,7 +71,7 @@ TEST_CASE("wrong indices, inputs and launches are named") {
           edited(right, "if (t < n) {\n        b[t] = a[n - t - 1] - t;", "{\n        b[t] = -t;"),
           "crash",
           {"no_bounds_check.cu:20", "thread 1"}},
-         unchecked_launch("unchecked_launch.cu:35: a kernel did not run")});
+         unchecked_launch("unchecked_launch.cu:35: error: a kernel did not run")});
 }
 
 TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
@@ -90,7 +90,7 @@ TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
          {"refused",
           edited(then(right, "exit(1);"), "task_c<<<blocks, p.block", "task_c<<<blocks, 2048"),
           "crash",
-          {"solve called exit(1)", "refused.cu:35: a kernel did not run"}},
+          {"solve called exit(1)", "refused.cu:35:", "a kernel did not run"}},
          {"frees", edited(right, launch, launch + " cudaFree(p.a);"), "crash", {"lab's buffers"}},
          {"utf16", std::string("\xFF\xFE#\0i\0", 6), "build_error", {"save it as UTF-8"}}});
 }
