@@ -7,6 +7,7 @@ give. Joining never fails a file: one that draws a complaint there is checked ag
 """
 
 import bisect
+import functools
 import json
 import os
 import re
@@ -29,14 +30,15 @@ EXTRA_FLAGS = [
     "-fno-caret-diagnostics",
 ]
 # Kernels are read as C++. The macro makes the emulator's headers declare the device functions.
-KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-unknown-attributes", "-Wno-undefined-internal"]
-KERNEL_FLAGS += ["-Wno-ignored-attributes"]
+KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__"]
+KERNEL_FLAGS += ["-Wno-ignored-attributes", "-Wno-unknown-attributes", "-Wno-undefined-internal"]
 LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)(\s*)<<<([^;]*?)>>>")
 
 # clang-format starts every declaration of a namespace in column 1.
 DECLARATION = re.compile(
     r"^(?=\w)(?!namespace|template|using namespace)[^=({;\n]*?([\w:]+)(?: :.*?)? ?[=({;[]", re.M
 )
+INCLUDE = re.compile(r'^#include "(.+)"', re.M)
 COMPLAINT = re.compile(r"^(/.+?):(\d+):\d+: (?:fatal )?error: .*$", re.M)
 
 
@@ -67,13 +69,6 @@ class Source:
     path: Path
     defines: list  # the -D flags that only this file of its target has
 
-    def text(self):
-        return as_cpp(self.path)
-
-    def declared_names(self):
-        names = set(DECLARATION.findall(self.text()))
-        return {name.split("::")[-1] for name in names if not name.isupper()} - {"solve"}
-
 
 def flags_of(entry):
     """The compiler's flags, less those that only GCC's precompiled headers and code need."""
@@ -96,19 +91,46 @@ def sources_by_flags(build, files):
     return [(flags, sources) for (_, flags), sources in groups.items()]
 
 
-def split_by_names(sources):
-    """Units in which no two files declare the same name."""
+@functools.cache
+def declared_names(path):
+    """The names that the file declares in its namespaces. Class::member declares none."""
+    names = {
+        match[1].split("::")[-1]
+        for match in DECLARATION.finditer(path.read_text())
+        if "::" not in match[1] or match[0].startswith("using")
+    }
+    return {name for name in names if not name.isupper()} - {"solve", "alignas", "static_assert"}
+
+
+def included_names(path, folders, seen):
+    """The names that the project's headers declare for this file."""
+    names = set()
+    for name in INCLUDE.findall(path.read_text()):
+        found = [folder / name for folder in [path.parent, *folders] if (folder / name).exists()]
+        if found and found[0].resolve() not in seen:
+            seen.add(found[0].resolve())
+            names |= declared_names(found[0])
+            names |= included_names(found[0], folders, seen)
+    return names
+
+
+def split_by_names(flags, sources):
+    """Units in which no file declares a name that means something else to another."""
+    folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
     units = []
     for source in sources:
-        names = source.declared_names()
-        for unit, taken in units:
-            if len(unit) < MOST_FILES and not names & taken:
+        included = included_names(source.path, folders, set())
+        own = declared_names(source.path) - included
+        for unit, all_own, all_included in units:
+            clashes = own & (all_own | all_included) or included & all_own
+            if len(unit) < MOST_FILES and not clashes:
                 unit.append(source)
-                taken |= names
+                all_own |= own
+                all_included |= included
                 break
         else:
-            units.append(([source], names))
-    return [unit for unit, _ in units]
+            units.append(([source], own, included))
+    return [unit for unit, _, _ in units]
 
 
 def pasted(source):
@@ -116,7 +138,7 @@ def pasted(source):
         beside = source.path.parent / match[1]
         return f'#include "{beside}"' if beside.exists() else match[0]
 
-    text = re.sub(r'^#include "(.+)"', locate, source.text(), flags=re.M)
+    text = INCLUDE.sub(locate, as_cpp(source.path))
     defines = "".join(f"#define {flag[2:].replace('=', ' ')}\n" for flag in source.defines)
     # Any #undef also makes readability-duplicate-include start afresh.
     macros = re.findall(r"^#define (\w+)", defines + text, re.M)
@@ -162,7 +184,7 @@ def main(build, *files):
     units = [
         (flags, unit)
         for flags, sources in sources_by_flags(Path(build), files)
-        for unit in split_by_names(sources)
+        for unit in split_by_names(flags, sources)
     ]
     units.sort(key=lambda unit: -len(unit[1]))
     kernels = {Path(file).resolve() for file in files} | set(ROOT.glob("labs/*/variants/**/*.*"))

@@ -124,7 +124,8 @@ std::string nvcc_architecture(const std::string& nvcc, double compute_capability
     long best = 0;
     std::istringstream names(run.output);
     for (std::string name; names >> name;) {
-        const long known = name.starts_with("compute_") ? std::atol(&name[name.find('_') + 1]) : 0;
+        const long known =
+            name.starts_with("compute_") ? std::strtol(&name[name.find('_') + 1], nullptr, 10) : 0;
         best = known <= wanted ? std::max(best, known) : best;
     }
     if (best == 0) {

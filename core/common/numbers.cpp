@@ -258,7 +258,8 @@ std::string format_bytes(std::uint64_t bytes) {
     constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     auto amount = static_cast<double>(bytes);
     std::size_t unit = 0;
-    for (; amount >= 1024; amount /= 1024) {
+    while (amount >= 1024) {
+        amount /= 1024;
         ++unit;
     }
     return fmt::format("{:g} {}", std::round(amount * 10) / 10, units.at(unit));
