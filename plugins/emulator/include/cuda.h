@@ -1,4 +1,7 @@
-// Programs often include this beside <cuda_runtime.h>, which has all that they use of it.
+// Programs often include this for the version alone. The driver API, which it declares in CUDA,
+// needs a GPU.
 #pragma once
 
 #include "cuda_runtime.h"
+
+#define CUDA_VERSION CUDART_VERSION

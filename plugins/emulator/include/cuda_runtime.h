@@ -3,9 +3,12 @@
 #define __CUDA_RUNTIME_H__
 
 #include "cuda_runtime_api.h"
+#include "emulator/values.h"
 
 #ifdef __cplusplus
+#include "emulator/channels.h"
 #include "emulator/launch.h"
+#include "emulator/older_forms.h"
 #include "emulator/overloads.h"
 #endif
 
@@ -36,7 +39,9 @@ struct gpulab_no_lerp;
 #include "emulator/floats.h"
 #include "emulator/integers.h"
 #include "emulator/kernel.h"
+#include "emulator/spaces.h"
 #include "emulator/sync.h"
+#include "emulator/textures.h"
 #endif
 
 #endif

@@ -15,12 +15,14 @@ namespace {
 
 enum class Side { pageable, pinned, managed, device };
 
-Region extent(const Rows& rows, CopySize size) {
-    return {rows.start, (size.rows - 1) * rows.pitch + size.row_bytes};
+// Rows are counted through all slices.
+Region row_of(const Rows& rows, CopySize size, std::size_t row) {
+    const std::size_t rows_before = row / size.rows * rows.slice_rows + row % size.rows;
+    return {static_cast<const std::byte*>(rows.start) + rows_before * rows.pitch, size.row_bytes};
 }
 
-Region row_of(const Rows& rows, CopySize size, std::size_t row) {
-    return {static_cast<const std::byte*>(rows.start) + row * rows.pitch, size.row_bytes};
+Region extent(const Rows& rows, CopySize size) {
+    return row_of(rows, size, 0).joined(row_of(rows, size, size.rows * size.slices - 1));
 }
 
 [[noreturn]] void refuse_overrun(Region range, Region whole, const std::string& name, Place origin,
@@ -115,10 +117,47 @@ void check_pitch(const Rows& rows, CopySize size, cudaError_t code) {
                fmt::format("a row has {} bytes, but the pitch is {}", size.row_bytes, rows.pitch),
                "The pitch is the number of bytes from the start of one row to that of the next.");
     }
+    if (size.slices > 1 && rows.slice_rows < size.rows) {
+        refuse(cudaErrorInvalidValue, "invalid_argument",
+               fmt::format("it is asked for {} rows of each slice, but a slice has {}", size.rows,
+                           rows.slice_rows),
+               "The last argument of make_cudaPitchedPtr is the number of rows in a slice.");
+    }
+}
+
+// As one range, they take the analyses less time and room.
+void join_rows_without_gaps(const Rows& to, const Rows& from, CopySize& size) {
+    const auto has_no_gaps = [&](const Rows& rows) {
+        return rows.pitch == size.row_bytes && (size.slices == 1 || rows.slice_rows == size.rows);
+    };
+    if (has_no_gaps(to) && has_no_gaps(from)) {
+        size = {size.row_bytes * size.rows * size.slices};
+    }
+}
+
+cudaPitchedPtr pitched(const Rows& rows, CopySize size) {
+    return {const_cast<void*>(rows.start), rows.pitch, size.row_bytes, rows.slice_rows};
+}
+
+Rows part_of(const void* symbol, std::size_t offset, std::size_t bytes, bool is_direction_right) {
+    const Variable variable = checked_symbol(symbol);
+    if (!is_direction_right) {
+        refuse(cudaErrorInvalidMemcpyDirection, "wrong_direction",
+               "the direction puts the symbol on the host's side",
+               "Leave the direction out: the default is right.");
+    }
+    if (offset > variable.size || bytes > variable.size - offset) {
+        refuse(cudaErrorInvalidValue, "out_of_bounds",
+               fmt::format("it is asked for {} bytes from byte {} of {}, which has only {}", bytes,
+                           offset, variable.name(), variable.size),
+               "Make the variable larger, or copy less. Sizes are in bytes.");
+    }
+    return {.start = variable.data() + offset, .is_symbol = true};
 }
 
 void move_rows(Rows to, Rows from, CopySize size) {
-    for (std::size_t row = 0; row < size.rows; ++row) {
+    join_rows_without_gaps(to, from, size);
+    for (std::size_t row = 0; row < size.rows * size.slices; ++row) {
         const Transfer transfer{row_of(to, size, row), row_of(from, size, row)};
         notify(transfer);
         std::memmove(transfer.to.data(), transfer.from.data(), size.row_bytes);
@@ -127,6 +166,18 @@ void move_rows(Rows to, Rows from, CopySize size) {
     if (std::uintptr_t value = 0; size.row_bytes == sizeof value) {
         std::memcpy(&value, to.start, sizeof value);
         publish_variable(value);
+    }
+}
+
+void fill_rows(Rows to, int value, unsigned value_bytes, CopySize size) {
+    join_rows_without_gaps(to, to, size);
+    for (std::size_t row = 0; row < size.rows * size.slices; ++row) {
+        const Region range = row_of(to, size, row);
+        notify(Transfer{range, {}});
+        std::memset(range.data(), value, range.size);
+        for (std::size_t i = 0; value_bytes > 1 && i < range.size; i += value_bytes) {
+            std::memcpy(range.data() + i, &value, value_bytes);
+        }
     }
 }
 
@@ -148,7 +199,7 @@ void copy(Rows to, Rows from, CopySize size, cudaMemcpyKind direction, Async str
         refuse(cudaErrorInvalidMemcpyDirection, "wrong_direction",
                "the direction is no cudaMemcpyKind", "Pass one such as cudaMemcpyHostToDevice.");
     }
-    if (size.row_bytes == 0 || size.rows == 0) {
+    if (size.is_empty()) {
         return;
     }
     check_pitch(to, size, cudaErrorInvalidPitchValue);
@@ -166,31 +217,59 @@ void copy(Rows to, Rows from, CopySize size, cudaMemcpyKind direction, Async str
         }
     }
     const Call& call = Call::current();
-    submit(stream.value_or(nullptr),
-           {call.function, call.place, [=] { move_rows(to, from, size); }});
+    const cudaMemcpy3DParms parameters{.srcPtr = pitched(from, size),
+                                       .dstPtr = pitched(to, size),
+                                       .extent = {size.row_bytes, size.rows, size.slices},
+                                       .kind = direction};
+    submit(stream.value_or(nullptr), {call.function, call.place, [=] { move_rows(to, from, size); },
+                                      cudaGraphNodeTypeMemcpy, parameters});
     const bool is_within_device = to_side == Side::device && from_side == Side::device;
-    if (stream ? to_side == Side::pageable : !is_within_device) {
+    if (stream ? to_side == Side::pageable && !is_captured(*stream) : !is_within_device) {
         wait_for(stream.value_or(nullptr));
     }
 }
 
-void fill(Rows to, int byte, CopySize size, Async stream) {
-    if (size.row_bytes == 0 || size.rows == 0) {
+void fill(Rows to, int value, CopySize size, Async stream, unsigned value_bytes) {
+    if (size.is_empty()) {
         return;
     }
     check_pitch(to, size, cudaErrorInvalidValue);
     require_device_memory(extent(to, size), "the destination");
     const Call& call = Call::current();
-    submit(stream.value_or(nullptr), {call.function, call.place, [=] {
-                                          for (std::size_t row = 0; row < size.rows; ++row) {
-                                              const Region range = row_of(to, size, row);
-                                              notify(Transfer{range, {}});
-                                              std::memset(range.data(), byte, range.size);
-                                          }
-                                      }});
+    const cudaMemsetParams parameters{const_cast<void*>(to.start),  to.pitch,
+                                      static_cast<unsigned>(value), value_bytes,
+                                      size.row_bytes / value_bytes, size.rows};
+    submit(stream.value_or(nullptr),
+           {call.function, call.place, [=] { fill_rows(to, value, value_bytes, size); },
+            cudaGraphNodeTypeMemset, parameters});
     if (!stream && classify(extent(to, size), "the destination") != Side::device) {
         wait_for(nullptr);
     }
+}
+
+Variable checked_symbol(const void* symbol) {
+    const std::optional<Variable> variable =
+        variable_near(reinterpret_cast<std::uintptr_t>(symbol));
+    if (!variable || variable->data() != symbol ||
+        variable->kind == GPULAB_EMULATOR_SHARED_VARIABLE) {
+        refuse(
+            cudaErrorInvalidSymbol, "device_symbol",
+            "the symbol is not a __device__ or __constant__ variable",
+            "Pass the variable itself: with no & before it, no index after it, and not in quotes.");
+    }
+    return *variable;
+}
+
+void copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
+                    cudaMemcpyKind direction, Async stream) {
+    const bool is_right = direction != cudaMemcpyHostToHost && direction != cudaMemcpyDeviceToHost;
+    copy(part_of(symbol, offset, bytes, is_right), {from}, {bytes}, direction, stream);
+}
+
+void copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset,
+                      cudaMemcpyKind direction, Async stream) {
+    const bool is_right = direction != cudaMemcpyHostToHost && direction != cudaMemcpyHostToDevice;
+    copy({to}, part_of(symbol, offset, bytes, is_right), {bytes}, direction, stream);
 }
 
 } // namespace gpulab::emulator

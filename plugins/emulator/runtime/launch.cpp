@@ -170,6 +170,7 @@ void run_grid(const Launch& launch) {
 void submit_launch(cudaStream_t stream, Launch launch) {
     check_shape(*launch.kernel, launch.shape);
     Work work{work_name(*launch.kernel), launch.place};
+    work.parameters = launch;
     work.run = [kept = std::move(launch)] { run_grid(kept); };
     submit(stream, std::move(work));
 }

@@ -111,6 +111,7 @@ void gpulab_emulator_register_file(const gpulab_emulator_file* file) {
     for (const gpulab_emulator_entry& entry : std::span(file->entries, file->entry_count)) {
         Kernel& kernel = kernel_of(*entry.kernel);
         kernel.run_unwatched = entry.run_unwatched;
+        kernel.function = entry.function;
         kernel.static_shared_bytes = entry.shared_bytes;
         const std::lock_guard lock(registry().mutex);
         registry().by_function[entry.function] = &kernel;

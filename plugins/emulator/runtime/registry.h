@@ -13,6 +13,7 @@ namespace gpulab::emulator {
 struct Kernel {
     gpulab_emulator_kernel code{};
     gpulab_emulator_threads run_unwatched = nullptr;
+    const void* function = nullptr; // what its name stands for in host code
     std::uint64_t static_shared_bytes = 0;
     bool can_be_watched = true;
     bool has_run = false;

@@ -2,6 +2,7 @@
 
 #include "block.h"
 #include "call.h"
+#include "capture.h"
 #include "events.h"
 #include "report.h"
 #include "settings.h"
@@ -21,6 +22,7 @@ struct Handles {
     std::set<cudaStream_t> streams;
     std::set<cudaEvent_t> events;
     std::vector<ChildWork> children;
+    unsigned long long last_id = 0;
 };
 
 Handles& handles() {
@@ -51,7 +53,10 @@ void refuse_in_kernel() {
 } // namespace
 
 cudaStream_t create_stream(unsigned flags, int priority) {
-    return *handles().streams.insert(new CUstream_st{flags, priority, Call::current().place}).first;
+    auto* stream = new CUstream_st{flags, std::clamp(priority, greatest_priority, least_priority),
+                                   Call::current().place};
+    stream->id = ++handles().last_id;
+    return *handles().streams.insert(stream).first;
 }
 
 void destroy_stream(cudaStream_t stream) {
@@ -61,6 +66,7 @@ void destroy_stream(cudaStream_t stream) {
                "Destroy each stream once, and never the default stream.");
     }
     if (Block::running() == nullptr) {
+        forget_captured(stream);
         notify(StreamDestroyed{stream});
     }
     delete stream;
@@ -73,6 +79,7 @@ cudaEvent_t create_event(unsigned flags) {
 void destroy_event(cudaEvent_t event) {
     handles().events.erase(checked(event));
     if (Block::running() == nullptr) {
+        forget_captured(event);
         notify(EventDestroyed{event});
     }
     delete event;
@@ -110,18 +117,59 @@ void submit(cudaStream_t stream, Work work) {
         handles().children.push_back({std::move(work), stream == cudaStreamTailLaunch});
         return;
     }
+    if (capture(checked(stream), work)) {
+        return;
+    }
     notify(WorkStarts{checked(stream), work.name, work.place});
     run_with_children(work);
     notify(WorkEnds{});
 }
 
+void submit_callback(cudaStream_t stream, cudaHostNodeParams callback) {
+    if (callback.fn == nullptr) {
+        refuse(cudaErrorInvalidValue, "invalid_argument", "the function is a null pointer",
+               "Pass the name of a host function.");
+    }
+    submit(stream, {"a callback", Call::current().place, [=] { callback.fn(callback.userData); },
+                    cudaGraphNodeTypeHost, callback});
+}
+
+// A kernel's own work runs in the order of its calls, which meets every wait.
+void record_event(cudaEvent_t event, cudaStream_t stream) {
+    if (Block::running() != nullptr) {
+        return;
+    }
+    checked(event)->is_recorded = !capture_record(checked(event), checked(stream));
+    if (event->is_recorded) {
+        notify(EventRecorded{event, checked(stream), Call::current().place});
+        event->nanoseconds = gpulab_emulator_nanoseconds();
+    }
+}
+
+void make_wait(cudaStream_t stream, cudaEvent_t event) {
+    if (Block::running() == nullptr && !capture_wait(checked(stream), checked(event))) {
+        notify(StreamWaits{checked(stream), event, Call::current().place});
+    }
+}
+
+bool is_captured(cudaStream_t stream) {
+    return capture_of(checked(stream)) != nullptr;
+}
+
+void wait_for_event(cudaEvent_t event) {
+    refuse_wait_for_captured(checked(event));
+    notify(HostWaits{.event = event});
+}
+
 void wait_for(cudaStream_t stream) {
     refuse_in_kernel();
+    refuse_wait_for_captured(checked(stream));
     notify(HostWaits{.stream = checked(stream)});
 }
 
 void wait_for_device() {
     refuse_in_kernel();
+    refuse_during_capture();
     notify(HostWaits{});
 }
 

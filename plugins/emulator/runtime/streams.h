@@ -6,6 +6,7 @@
 
 #include <driver_types.h>
 
+#include <any>
 #include <functional>
 
 struct CUstream_st {
@@ -13,6 +14,9 @@ struct CUstream_st {
     int priority = 0;
     gpulab::emulator::Place created_at;
     bool is_legacy = false;
+    unsigned long long id = 0;
+    cudaAccessPolicyWindow window{};
+    cudaSynchronizationPolicy policy = cudaSyncPolicyAuto;
 };
 
 struct CUevent_st {
@@ -27,7 +31,14 @@ struct Work {
     const char* name; // "the kernel 'add'", "cudaMemcpyAsync"
     Place place;
     std::function<void()> run;
+    // For the node that a capture makes of it:
+    cudaGraphNodeType type = cudaGraphNodeTypeKernel;
+    std::any parameters{};
 };
+
+// A smaller number is a higher priority.
+constexpr int least_priority = 0;
+constexpr int greatest_priority = -5;
 
 cudaStream_t create_stream(unsigned flags, int priority = 0);
 void destroy_stream(cudaStream_t stream);
@@ -38,9 +49,17 @@ void destroy_event(cudaEvent_t event);
 cudaStream_t checked(cudaStream_t stream);
 cudaEvent_t checked(cudaEvent_t event);
 
-// Runs the work, unless a fault has come before. A kernel's own work runs after its grid.
+// Runs the work, unless a fault has come before or the stream is captured. A kernel's own work runs
+// after its grid.
 void submit(cudaStream_t stream, Work work);
+void submit_callback(cudaStream_t stream, cudaHostNodeParams callback);
+void record_event(cudaEvent_t event, cudaStream_t stream);
+void make_wait(cudaStream_t stream, cudaEvent_t event);
+bool is_captured(cudaStream_t stream);
+
+// For the host.
 void wait_for(cudaStream_t stream);
+void wait_for_event(cudaEvent_t event);
 void wait_for_device();
 
 } // namespace gpulab::emulator

@@ -146,3 +146,72 @@ GPULAB_INLINE cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* t
     return cudaOccupancyMaxPotentialBlockSize(blocks, threads, (const void*)kernel, shared_bytes,
                                               thread_limit);
 }
+template <class Kernel>
+GPULAB_INLINE cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threads,
+                                                                      Kernel* kernel,
+                                                                      size_t shared_bytes = 0,
+                                                                      int thread_limit = 0,
+                                                                      unsigned /*flags*/ = 0) {
+    return cudaOccupancyMaxPotentialBlockSize(blocks, threads, kernel, shared_bytes, thread_limit);
+}
+template <class Kernel, class SharedBytes>
+GPULAB_INLINE cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* blocks, int* threads,
+                                                                         Kernel* kernel,
+                                                                         SharedBytes shared_bytes,
+                                                                         int thread_limit = 0) {
+    return gpulab_emulator_best_block_size(
+        blocks, threads, (const void*)kernel,
+        [](void* held, int size) -> size_t { return (*static_cast<SharedBytes*>(held))(size); },
+        &shared_bytes, thread_limit);
+}
+template <class Kernel>
+GPULAB_INLINE cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, Kernel* kernel, int threads, size_t shared_bytes, unsigned flags) {
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel,
+                                                                  threads, shared_bytes, flags);
+}
+template <class Kernel>
+GPULAB_INLINE cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes,
+                                                                    Kernel* kernel, int blocks,
+                                                                    int threads) {
+    return cudaOccupancyAvailableDynamicSMemPerBlock(shared_bytes, (const void*)kernel, blocks,
+                                                     threads);
+}
+template <class Kernel>
+GPULAB_INLINE cudaError_t cudaFuncSetSharedMemConfig(Kernel* kernel, cudaSharedMemConfig banks) {
+    return cudaFuncSetSharedMemConfig((const void*)kernel, banks);
+}
+template <class Kernel>
+GPULAB_INLINE cudaError_t cudaFuncGetName(const char** name, Kernel* kernel) {
+    return cudaFuncGetName(name, (const void*)kernel);
+}
+
+template <class T>
+GPULAB_INLINE cudaError_t cudaMallocFromPoolAsync(T** memory, size_t bytes, cudaMemPool_t pool,
+                                                  cudaStream_t stream) {
+    return cudaMallocFromPoolAsync((void**)memory, bytes, pool, stream);
+}
+template <class T>
+GPULAB_INLINE cudaError_t cudaMallocAsync(T** memory, size_t bytes, cudaMemPool_t pool,
+                                          cudaStream_t stream) {
+    return cudaMallocFromPoolAsync((void**)memory, bytes, pool, stream);
+}
+
+template <class T>
+GPULAB_INLINE cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t* node, cudaGraph_t graph,
+                                                         const cudaGraphNode_t* after, size_t count,
+                                                         const T& symbol, const void* from,
+                                                         size_t bytes, size_t offset,
+                                                         cudaMemcpyKind direction) {
+    return cudaGraphAddMemcpyNodeToSymbol(node, graph, after, count, (const void*)&symbol, from,
+                                          bytes, offset, direction);
+}
+template <class T>
+GPULAB_INLINE cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t graph,
+                                                           const cudaGraphNode_t* after,
+                                                           size_t count, void* to, const T& symbol,
+                                                           size_t bytes, size_t offset,
+                                                           cudaMemcpyKind direction) {
+    return cudaGraphAddMemcpyNodeFromSymbol(node, graph, after, count, to, (const void*)&symbol,
+                                            bytes, offset, direction);
+}

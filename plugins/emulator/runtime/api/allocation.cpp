@@ -1,16 +1,26 @@
 // The runtime API for allocating and freeing.
+#include "allocation.h"
+
 #include "../call.h"
+#include "../capture.h"
 #include "../hardware.h"
 #include "../memory.h"
+#include "../registry.h"
 #include "../report.h"
 #include "../streams.h"
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
-using namespace gpulab::emulator;
-
+namespace gpulab::emulator {
 namespace {
+
+[[noreturn]] void refuse_to_free(const std::string& why, const char* advice,
+                                 std::vector<Place> places = {}) {
+    refuse(cudaErrorInvalidValue, "bad_free", why, advice, std::move(places));
+}
+
+} // namespace
 
 void allocate_into(void** memory, std::size_t bytes, Use use) {
     void*& pointer = required(memory, "the place for the pointer");
@@ -23,13 +33,8 @@ void allocate_into(void** memory, std::size_t bytes, Use use) {
     }
 }
 
-[[noreturn]] void refuse_to_free(const std::string& why, const char* advice,
-                                 std::vector<Place> places = {}) {
-    refuse(cudaErrorInvalidValue, "bad_free", why, advice, std::move(places));
-}
-
 void free_buffer(void* memory, bool is_on_host) {
-    if (memory == nullptr) {
+    if (memory == nullptr || free_graph_memory(memory)) {
         return;
     }
     const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(memory));
@@ -60,7 +65,59 @@ void free_buffer(void* memory, bool is_on_host) {
                        is_on_host ? "Free it with cudaFree." : "Free it with cudaFreeHost.",
                        {buffer->allocated_at});
     }
+    return_to_pool(memory);
     release(*buffer, Call::current().place);
+}
+
+} // namespace gpulab::emulator
+
+using namespace gpulab::emulator;
+
+namespace {
+
+// By the address of the pinned buffer, where there are any.
+std::map<std::uintptr_t, unsigned>& host_flags() {
+    static auto* instance = new std::map<std::uintptr_t, unsigned>;
+    return *instance;
+}
+
+void allocate_now(void** memory, std::size_t bytes, Use use) {
+    refuse_during_capture();
+    allocate_into(memory, bytes, use);
+}
+
+std::size_t pitch_for(std::size_t row_bytes) {
+    constexpr std::size_t alignment = 512;
+    return (row_bytes + alignment - 1) / alignment * alignment;
+}
+
+// A product that overflows is more than there is.
+std::size_t times(std::size_t a, std::size_t b) {
+    std::size_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+Buffer pinned_buffer(void* memory) {
+    const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(memory));
+    if (!buffer || !buffer->host_may_touch() || buffer->freed_at) {
+        refuse(cudaErrorInvalidValue, "host_pointer", "the memory is not pinned",
+               "Allocate it with cudaHostAlloc, or register it with cudaHostRegister.");
+    }
+    return *buffer;
+}
+
+cudaMemoryType type_of(std::uintptr_t address) {
+    if (const std::optional<Buffer> buffer = buffer_near(address);
+        buffer && buffer->holds(address) && !buffer->freed_at) {
+        return buffer->is_on_host()          ? cudaMemoryTypeHost
+               : buffer->use == Use::managed ? cudaMemoryTypeManaged
+                                             : cudaMemoryTypeDevice;
+    }
+    const std::optional<Variable> variable = variable_near(address);
+    if (variable && variable->kind == GPULAB_EMULATOR_MANAGED_VARIABLE) {
+        return cudaMemoryTypeManaged;
+    }
+    return variable && variable->is_published ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
 }
 
 // Freeing waits for the device.
@@ -69,40 +126,63 @@ void wait_and_free(void* memory, bool is_on_host) {
         wait_for_device();
     }
     free_buffer(memory, is_on_host);
+    host_flags().erase(reinterpret_cast<std::uintptr_t>(memory));
 }
 
 } // namespace
 
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
-    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::device); });
-}
-
-cudaError_t cudaMallocAsync(void** memory, size_t bytes, cudaStream_t stream) {
-    return api_call(THIS_CALL, [&] {
-        checked(stream);
-        allocate_into(memory, bytes, Use::device);
-    });
+    return api_call(THIS_CALL, [&] { allocate_now(memory, bytes, Use::device); });
 }
 
 cudaError_t cudaMallocPitch(void** memory, size_t* pitch, size_t row_bytes, size_t rows) {
     return api_call(THIS_CALL, [&] {
-        constexpr std::size_t alignment = 512;
-        required(pitch, "the place for the pitch") =
-            (row_bytes + alignment - 1) / alignment * alignment;
-        allocate_into(memory, *pitch * rows, Use::device);
+        required(pitch, "the place for the pitch") = pitch_for(row_bytes);
+        allocate_now(memory, times(*pitch, rows), Use::device);
+    });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* memory, cudaExtent size) {
+    return api_call(THIS_CALL, [&] {
+        required(memory, "the place for the pointer") = {nullptr, pitch_for(size.width), size.width,
+                                                         size.height};
+        allocate_now(&memory->ptr, times(times(memory->pitch, size.height), size.depth),
+                     Use::device);
     });
 }
 
 cudaError_t cudaMallocManaged(void** memory, size_t bytes, unsigned /*flags*/) {
-    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::managed); });
+    return api_call(THIS_CALL, [&] { allocate_now(memory, bytes, Use::managed); });
 }
 
 cudaError_t cudaMallocHost(void** memory, size_t bytes) {
-    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::pinned); });
+    return api_call(THIS_CALL, [&] { allocate_now(memory, bytes, Use::pinned); });
 }
 
-cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned /*flags*/) {
-    return api_call(THIS_CALL, [&] { allocate_into(memory, bytes, Use::pinned); });
+cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned flags) {
+    return api_call(THIS_CALL, [&] {
+        allocate_now(memory, bytes, Use::pinned);
+        host_flags()[reinterpret_cast<std::uintptr_t>(*memory)] = flags;
+    });
+}
+
+// All pinned memory is mapped.
+cudaError_t cudaHostGetFlags(unsigned* flags, void* memory) {
+    return api_call(THIS_CALL, [&] {
+        required(flags, "the place for the flags") =
+            host_flags()[pinned_buffer(memory).start] | cudaHostAllocMapped;
+    });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+    return api_call(THIS_CALL, [&] {
+        const cudaMemoryType type = type_of(reinterpret_cast<std::uintptr_t>(pointer));
+        const bool is_known = type != cudaMemoryTypeUnregistered;
+        void* same = const_cast<void*>(pointer);
+        required(attributes, "the place for the attributes") = {
+            type, is_known ? 0 : cudaInvalidDeviceId, is_known ? same : nullptr,
+            type != cudaMemoryTypeDevice ? same : nullptr};
+    });
 }
 
 cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
@@ -139,24 +219,13 @@ cudaError_t cudaHostUnregister(void* memory) {
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
     return api_call(THIS_CALL, [&] {
-        const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(on_host));
-        if (!buffer || !buffer->host_may_touch() || buffer->freed_at) {
-            refuse(cudaErrorInvalidValue, "host_pointer", "the memory is not pinned",
-                   "Allocate it with cudaHostAlloc, or register it with cudaHostRegister.");
-        }
+        pinned_buffer(on_host);
         required(on_device, "the place for the pointer") = on_host;
     });
 }
 
 cudaError_t cudaFree(void* memory) {
     return api_call(THIS_CALL, [&] { wait_and_free(memory, false); });
-}
-
-cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
-    return api_call(THIS_CALL, [&] {
-        checked(stream);
-        free_buffer(memory, false);
-    });
 }
 
 cudaError_t cudaFreeHost(void* memory) {

@@ -1,4 +1,6 @@
 // The runtime API for copying and filling, with buffers and with variables.
+#include "device.h"
+
 #include "../call.h"
 #include "../copy.h"
 #include "../registry.h"
@@ -24,47 +26,6 @@ void fill_with(Rows to, int value, CopySize size, Async stream) {
                              "To set each element to a value, use a kernel or copy an array."));
     }
     fill(to, value, size, stream);
-}
-
-Variable checked_symbol(const void* symbol) {
-    const std::optional<Variable> variable =
-        variable_near(reinterpret_cast<std::uintptr_t>(symbol));
-    if (!variable || variable->data() != symbol ||
-        variable->kind == GPULAB_EMULATOR_SHARED_VARIABLE) {
-        refuse(
-            cudaErrorInvalidSymbol, "device_symbol",
-            "the symbol is not a __device__ or __constant__ variable",
-            "Pass the variable itself: with no & before it, no index after it, and not in quotes.");
-    }
-    return *variable;
-}
-
-Rows part_of(const void* symbol, std::size_t offset, std::size_t bytes, bool is_direction_right) {
-    const Variable variable = checked_symbol(symbol);
-    if (!is_direction_right) {
-        refuse(cudaErrorInvalidMemcpyDirection, "wrong_direction",
-               "the direction puts the symbol on the host's side",
-               "Leave the direction out: the default is right.");
-    }
-    if (offset > variable.size || bytes > variable.size - offset) {
-        refuse(cudaErrorInvalidValue, "out_of_bounds",
-               fmt::format("it is asked for {} bytes from byte {} of {}, which has only {}", bytes,
-                           offset, variable.name(), variable.size),
-               "Make the variable larger, or copy less. Sizes are in bytes.");
-    }
-    return {.start = variable.data() + offset, .is_symbol = true};
-}
-
-void copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
-                    cudaMemcpyKind direction, Async stream) {
-    const bool is_right = direction != cudaMemcpyHostToHost && direction != cudaMemcpyDeviceToHost;
-    copy(part_of(symbol, offset, bytes, is_right), {from}, {bytes}, direction, stream);
-}
-
-void copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset,
-                      cudaMemcpyKind direction, Async stream) {
-    const bool is_right = direction != cudaMemcpyHostToHost && direction != cudaMemcpyHostToDevice;
-    copy({to}, part_of(symbol, offset, bytes, is_right), {bytes}, direction, stream);
 }
 
 } // namespace
@@ -124,6 +85,39 @@ cudaError_t cudaMemset2DAsync(void* memory, size_t pitch, int byte, size_t row_b
                               cudaStream_t stream) {
     return api_call(THIS_CALL,
                     [&] { fill_with({memory, pitch}, byte, {row_bytes, rows}, stream); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr memory, int byte, cudaExtent size) {
+    return api_call(THIS_CALL, [&] {
+        fill_with({memory.ptr, memory.pitch, memory.ysize}, byte,
+                  {size.width, size.height, size.depth}, {});
+    });
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr memory, int byte, cudaExtent size,
+                              cudaStream_t stream) {
+    return api_call(THIS_CALL, [&] {
+        fill_with({memory.ptr, memory.pitch, memory.ysize}, byte,
+                  {size.width, size.height, size.depth}, stream);
+    });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
+    return api_call(THIS_CALL, [&] {
+        check_device(to_device);
+        check_device(from_device);
+        copy({to}, {from}, {bytes}, cudaMemcpyDeviceToDevice, {});
+    });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t bytes, cudaStream_t stream) {
+    return api_call(THIS_CALL, [&] {
+        check_device(to_device);
+        check_device(from_device);
+        copy({to}, {from}, {bytes}, cudaMemcpyDeviceToDevice, stream);
+    });
 }
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {

@@ -1,9 +1,12 @@
 // The runtime API for launching kernels and sizing their grids.
+#include "kernels.h"
+
 #include "../block.h"
 #include "../call.h"
 #include "../launch.h"
 
 #include <cuda_runtime_api.h>
+#include <fmt/format.h>
 
 using namespace gpulab::emulator;
 
@@ -38,7 +41,33 @@ void launch(Kernel& kernel, const Shape& shape, const void* const* arguments, cu
                            Block::running() != nullptr});
 }
 
+// As CUDA does, this takes the largest block among those that keep the most threads resident.
+void best_block_size(int* blocks, int* threads, const Kernel& kernel,
+                     const std::function<std::size_t(int)>& shared_bytes, int thread_limit) {
+    constexpr int warp = hardware::warp_size;
+    const int most =
+        static_cast<int>(std::min({hardware::max_threads_per_block, kernel.code.most_threads,
+                                   thread_limit > 0 ? thread_limit : ~0U}));
+    int best = 0;
+    required(blocks, "the place for the blocks") = required(threads, "the place for the threads") =
+        0;
+    for (int size = most; size > 0; size = (size - 1) / warp * warp) {
+        const int resident = resident_blocks_per_multiprocessor(kernel, size, shared_bytes(size));
+        if (resident * size > best) {
+            best = resident * size;
+            *blocks = resident * static_cast<int>(hardware::multiprocessors);
+            *threads = size;
+        }
+    }
+}
+
 } // namespace
+
+void gpulab::emulator::submit_kernel(cudaStream_t stream, const cudaKernelNodeParams& node) {
+    launch(checked_kernel(node.func),
+           {extent(node.gridDim), extent(node.blockDim), node.sharedMemBytes}, node.kernelParams,
+           stream);
+}
 
 void gpulab_emulator_configure(const gpulab_emulator_shape* shape) {
     const auto& [x, y, z] = shape->blocks;
@@ -106,7 +135,16 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
         if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
             allow_dynamic_shared(kernel, value);
         } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+            if (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared) {
+                refuse(cudaErrorInvalidValue, "invalid_argument",
+                       fmt::format("the carveout is {}", value),
+                       "Pass a percentage, from 0 to 100.");
+            }
             kernel.shared_carveout = value;
+        } else if (attribute < cudaFuncAttributeClusterDimMustBeSet ||
+                   attribute > cudaFuncAttributeClusterSchedulingPolicyPreference) {
+            refuse(cudaErrorInvalidValue, "invalid_argument", "the attribute is unknown",
+                   "Pass a cudaFuncAttribute.");
         }
     });
 }
@@ -123,25 +161,86 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     });
 }
 
-// As CUDA does, this takes the largest block among those that keep the most threads resident.
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* function,
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned /*flags*/) {
+    return api_call(THIS_CALL, [&] {
+        required(blocks, "the place for the blocks") =
+            resident_blocks_per_multiprocessor(checked_kernel(kernel), threads, shared_bytes);
+    });
+}
+
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* kernel,
                                                size_t shared_bytes, int thread_limit) {
     return api_call(THIS_CALL, [&] {
-        const Kernel& kernel = checked_kernel(function);
-        constexpr int warp = hardware::warp_size;
-        const int most =
-            static_cast<int>(std::min({hardware::max_threads_per_block, kernel.code.most_threads,
-                                       thread_limit > 0 ? thread_limit : ~0U}));
-        int best = 0;
-        required(blocks, "the place for the blocks") =
-            required(threads, "the place for the threads") = 0;
-        for (int size = most; size > 0; size = (size - 1) / warp * warp) {
-            const int resident = resident_blocks_per_multiprocessor(kernel, size, shared_bytes);
-            if (resident * size > best) {
-                best = resident * size;
-                *blocks = resident * static_cast<int>(hardware::multiprocessors);
-                *threads = size;
-            }
-        }
+        best_block_size(
+            blocks, threads, checked_kernel(kernel), [&](int) { return shared_bytes; },
+            thread_limit);
     });
+}
+
+cudaError_t gpulab_emulator_best_block_size(int* blocks, int* threads, const void* kernel,
+                                            size_t (*shared_bytes)(void*, int), void* context,
+                                            int thread_limit) {
+    return api_call({"cudaOccupancyMaxPotentialBlockSizeVariableSMem", CALLER}, [&] {
+        best_block_size(
+            blocks, threads, checked_kernel(kernel),
+            [&](int size) { return shared_bytes(context, size); }, thread_limit);
+    });
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* function,
+                                                      int blocks, int threads) {
+    return api_call(THIS_CALL, [&] {
+        const Kernel& kernel = checked_kernel(function);
+        const int most = resident_blocks_per_multiprocessor(kernel, threads, 0);
+        if (blocks < 1 || blocks > most) {
+            refuse(
+                cudaErrorInvalidValue, "invalid_argument",
+                fmt::format(
+                    "it is asked about {} blocks, and a multiprocessor holds 1 to {} of that size",
+                    blocks, most),
+                "Ask about fewer or smaller blocks.");
+        }
+        const hardware::Generation& generation = hardware::generation();
+        required(shared_bytes, "the place for the size") =
+            std::min(kernel.most_dynamic_shared(), generation.shared_per_multiprocessor / blocks -
+                                                       generation.reserved_shared_per_block() -
+                                                       kernel.static_shared_bytes);
+    });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) {
+    return api_call(THIS_CALL, [&] {
+        const cudaLaunchConfig_t& given = required(config, "the configuration");
+        Shape shape{extent(given.gridDim), extent(given.blockDim), given.dynamicSmemBytes};
+        for (const cudaLaunchAttribute& attribute : std::span(given.attrs, given.numAttrs)) {
+            shape.is_cooperative |=
+                attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
+        }
+        launch(checked_kernel(kernel), shape, arguments, given.stream);
+    });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*banks*/) {
+    return api_call(THIS_CALL, [&] { checked_kernel(kernel); });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
+    return api_call(THIS_CALL, [&] {
+        required(name, "the place for the name") = checked_kernel(kernel).code.name;
+    });
+}
+
+int gpulab_emulator_space_of(const void* pointer) {
+    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+    const Block* block = Block::running();
+    if (block != nullptr && block->fiber().holds(address)) {
+        return GPULAB_EMULATOR_LOCAL_SPACE;
+    }
+    const std::optional<Variable> variable = variable_near(address);
+    const bool is_shared = variable ? variable->kind == GPULAB_EMULATOR_SHARED_VARIABLE
+                                    : block != nullptr && block->dynamic_shared().holds(address);
+    return is_shared ? GPULAB_EMULATOR_SHARED_SPACE : GPULAB_EMULATOR_GLOBAL_SPACE;
 }

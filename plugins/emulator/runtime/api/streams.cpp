@@ -3,6 +3,7 @@
 
 #include "../block.h"
 #include "../call.h"
+#include "../capture.h"
 #include "../copy.h"
 #include "../debug_info.h"
 #include "../events.h"
@@ -13,14 +14,17 @@ using namespace gpulab::emulator;
 
 namespace {
 
-void wait_for_event(cudaEvent_t event) {
-    notify(HostWaits{.event = checked(event)});
+// A callback often wakes the host in some way of its own, which cannot be seen from here.
+void call_back(cudaStream_t stream, cudaHostNodeParams callback) {
+    submit_callback(stream, callback);
+    if (!is_captured(stream)) {
+        wait_for(stream);
+    }
 }
 
-// A callback often wakes the host in some way of its own, which cannot be seen from here.
-void submit_callback(cudaStream_t stream, std::function<void()> callback) {
-    submit(stream, {"a callback", Call::current().place, std::move(callback)});
-    wait_for(stream);
+[[noreturn]] void refuse_attribute() {
+    refuse(cudaErrorInvalidValue, "invalid_argument", "a stream has no such attribute",
+           "Pass one whose name starts with cudaStreamAttribute.");
 }
 
 } // namespace
@@ -48,23 +52,96 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return api_call(THIS_CALL, [&] { wait_for(stream); });
 }
 
-// A kernel's own work runs in the order of its calls, which meets every wait.
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
     return api_call(THIS_CALL, [&] {
-        if (Block::running() == nullptr) {
-            notify(StreamWaits{checked(stream), checked(event), Call::current().place});
+        required(stream, "the place for the stream") = create_stream(flags, priority);
+    });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+    return api_call(THIS_CALL, [&] {
+        required(priority, "the place for the priority") = checked(stream)->priority;
+    });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+    return api_call(THIS_CALL,
+                    [&] { required(flags, "the place for the flags") = checked(stream)->flags; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+    return api_call(THIS_CALL, [&] { required(id, "the place for the id") = checked(stream)->id; });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+    return api_call(THIS_CALL, [&] {
+        checked(stream);
+        required(device, "the place for the device") = 0;
+    });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                                   const cudaLaunchAttributeValue* value) {
+    return api_call(THIS_CALL, [&] {
+        const cudaLaunchAttributeValue& given = required(value, "the value");
+        if (attribute == cudaStreamAttributeAccessPolicyWindow) {
+            checked(stream)->window = given.accessPolicyWindow;
+        } else if (attribute == cudaStreamAttributeSynchronizationPolicy) {
+            checked(stream)->policy = given.syncPolicy;
+        } else if (attribute == cudaStreamAttributePriority) {
+            checked(stream)->priority =
+                std::clamp(given.priority, greatest_priority, least_priority);
+        } else {
+            refuse_attribute();
+        }
+    });
+}
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                                   cudaLaunchAttributeValue* value) {
+    return api_call(THIS_CALL, [&] {
+        cudaLaunchAttributeValue& found = required(value, "the place for the value");
+        if (attribute == cudaStreamAttributeAccessPolicyWindow) {
+            found.accessPolicyWindow = checked(stream)->window;
+        } else if (attribute == cudaStreamAttributeSynchronizationPolicy) {
+            found.syncPolicy = checked(stream)->policy;
+        } else if (attribute == cudaStreamAttributePriority) {
+            found.priority = checked(stream)->priority;
+        } else {
+            refuse_attribute();
+        }
+    });
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+    return api_call(THIS_CALL, [&] {
+        checked(to)->window = checked(from)->window;
+        checked(to)->policy = checked(from)->policy;
+        checked(to)->priority = checked(from)->priority;
+    });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    return api_call(THIS_CALL, [&] {
+        if (flags != cudaEventWaitExternal || !capture(checked(stream), waiting_for(event))) {
+            make_wait(stream, event);
         }
     });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-    return api_call(THIS_CALL, [&] { submit_callback(stream, [=] { function(data); }); });
+    return api_call(THIS_CALL, [&] { call_back(stream, {function, data}); });
 }
 
+// This older kind of callback cannot be captured.
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
                                   unsigned /*flags*/) {
-    return api_call(THIS_CALL,
-                    [&] { submit_callback(stream, [=] { callback(stream, cudaSuccess, data); }); });
+    return api_call(THIS_CALL, [&] {
+        refuse_wait_for_captured(checked(stream));
+        auto bound = [&] { callback(stream, cudaSuccess, data); };
+        const cudaHostFn_t run = [](void* held) { (*static_cast<decltype(bound)*>(held))(); };
+        call_back(stream, {callback != nullptr ? run : nullptr, &bound});
+    });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
@@ -82,11 +159,13 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    return api_call(THIS_CALL, [&] { record_event(event, stream); });
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
     return api_call(THIS_CALL, [&] {
-        if (Block::running() == nullptr) {
-            notify(EventRecorded{checked(event), checked(stream), Call::current().place});
-            event->is_recorded = true;
-            event->nanoseconds = gpulab_emulator_nanoseconds();
+        if (flags != cudaEventRecordExternal || !capture(checked(stream), recording_of(event))) {
+            record_event(event, stream);
         }
     });
 }

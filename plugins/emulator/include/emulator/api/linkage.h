@@ -1,0 +1,16 @@
+/* How the runtime API's functions are declared. */
+#pragma once
+
+#include "../../driver_types.h"
+
+#ifdef __cplusplus
+#define GPULAB_DEFAULT(value) = value
+#define GPULAB_API_BEGIN _Pragma("GCC visibility push(default)") extern "C" {
+#define GPULAB_API_END                                                                             \
+    }                                                                                              \
+    _Pragma("GCC visibility pop")
+#else
+#define GPULAB_DEFAULT(value)
+#define GPULAB_API_BEGIN _Pragma("GCC visibility push(default)")
+#define GPULAB_API_END _Pragma("GCC visibility pop")
+#endif

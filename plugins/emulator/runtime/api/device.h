@@ -1,0 +1,22 @@
+// What the files of the runtime API share about the device and about their results.
+#pragma once
+
+#include <driver_types.h>
+
+#include <type_traits>
+
+namespace gpulab::emulator {
+
+// Refuses any device but the one that there is.
+void check_device(int device);
+cudaDeviceProp device_properties();
+
+// For a result that the caller may leave out by passing null.
+template <class T>
+void set_if_wanted(T* place, const std::type_identity_t<T>& value) {
+    if (place != nullptr) {
+        *place = value;
+    }
+}
+
+} // namespace gpulab::emulator
