@@ -30,7 +30,7 @@ EXTRA_FLAGS = [
     "-fno-caret-diagnostics",
 ]
 # Kernels are read as C++. The macro makes the emulator's headers declare the device functions.
-KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__"]
+KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-duplicate-decl-specifier"]
 KERNEL_FLAGS += ["-Wno-ignored-attributes", "-Wno-unknown-attributes", "-Wno-undefined-internal"]
 LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)(\s*)<<<([^;]*?)>>>")
 

@@ -3,3 +3,18 @@ if(GPULAB_HAS_CUDA)
     list(APPEND sources host_compiler_test.cpp)
 endif()
 gpulab_add_tests(toolchain SOURCES ${sources} LIBRARIES gpulab::abi)
+
+# Never built: it only puts a file in the compile commands, for the lint.
+if(TARGET libraries_tests)
+    file(GLOB folders ${PROJECT_SOURCE_DIR}/plugins/emulator/libraries/*/include)
+    file(GLOB shipped ${PROJECT_BINARY_DIR}/include/gpulab-emulator/libraries/*/include)
+    add_library(library_headers OBJECT EXCLUDE_FROM_ALL library_headers.cu)
+    set_source_files_properties(library_headers.cu PROPERTIES LANGUAGE CXX)
+    target_include_directories(library_headers PRIVATE ${folders} ${shipped})
+    target_link_libraries(library_headers PRIVATE gpulab::emulator)
+    # Programs get these as system headers, and NVTX's functions do nothing.
+    target_compile_options(library_headers PRIVATE -Wno-unused-parameter)
+    foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
+        target_compile_options(library_headers PRIVATE -idirafter${folder}/cccl -idirafter${folder})
+    endforeach()
+endif()

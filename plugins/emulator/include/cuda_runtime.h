@@ -20,7 +20,7 @@
  * C++20 in its way. */
 #include <cmath>
 namespace std {
-struct gpulab_no_lerp;
+struct gpulab_no_lerp; // NOLINT(bugprone-std-namespace-modification)
 }
 #define lerp gpulab_no_lerp
 #include <math.h>

@@ -80,7 +80,7 @@ __attribute__((no_sanitize("thread"), noinline)) void deposit(Sum* table, const 
 template <int k, int n, class Sum>
 __attribute__((no_sanitize("thread"), noinline)) Sum dot(const Sum* row, const Sum* column) {
     Sum sum = 0;
-    for (int index = 0; index < k; ++index) {
+    for (long index = 0; index < k; ++index) {
         sum += row[index] * column[index * n];
     }
     return sum;

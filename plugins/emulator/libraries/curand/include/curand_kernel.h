@@ -149,6 +149,7 @@ GPULAB_INLINE double curand_log_normal_double(State* state, double mean, double 
 template <class State>
 GPULAB_INLINE unsigned curand_poisson(State* state, double lambda) {
     if (lambda > 4000) {
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is far above 0
         return static_cast<unsigned>(lambda + sqrt(lambda) * curand_normal_double(state) + 0.5);
     }
     if (!(lambda > 0)) {
@@ -160,8 +161,12 @@ GPULAB_INLINE unsigned curand_poisson(State* state, double lambda) {
            rising = falling;
     double rest = curand_uniform_double(state) - rising;
     while (rest > 0 && rising > 1e-15) {
-        if (below > 0 && (rest -= falling *= below-- / lambda) <= 0) {
-            return below;
+        if (below > 0) {
+            falling *= below-- / lambda;
+            rest -= falling;
+            if (rest <= 0) {
+                return below;
+            }
         }
         rest -= rising *= lambda / ++above;
     }

@@ -128,6 +128,7 @@ class BlockExchange : public detail::BlockAlgorithm<T[x * y * z * items]> {
 public:
     using BlockExchange::BlockAlgorithm::BlockAlgorithm;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define GPULAB_EXCHANGE(Source, Target)                                                            \
     template <class Out>                                                                           \
     GPULAB_INLINE void Source##To##Target(const T(&input)[items], Out(&output)[items]) {           \
@@ -145,6 +146,7 @@ public:
     GPULAB_INLINE void name(T(&values)[items], const Rank(&ranks)[items]) {                        \
         name(values, values, ranks);                                                               \
     }
+    // NOLINTEND(bugprone-macro-parentheses)
     GPULAB_EXCHANGE(Striped, Blocked)
     GPULAB_EXCHANGE(Blocked, Striped)
     GPULAB_EXCHANGE(WarpStriped, Blocked)

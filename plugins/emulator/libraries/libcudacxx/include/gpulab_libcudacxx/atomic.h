@@ -40,7 +40,7 @@ constexpr Scope scope_of(cuda::thread_scope scope) {
 // The operations on the value at Owner::address(). They are inlined, so that a finding names the
 // caller's line.
 template <class Owner, class T, cuda::thread_scope scope>
-class AtomicOperations {
+class AtomicOperations { // NOLINT(bugprone-crtp-constructor-accessibility): only for this header
     using Order = cuda::memory_order;
     static constexpr Order strict = cuda::memory_order_seq_cst;
     static_assert(sizeof(T) == 1 || sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8,

@@ -1,0 +1,27 @@
+// Shows clang-tidy the emulator's headers that no lab includes.
+#include <cuda_runtime.h>
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+#include <cuComplex.h>
+#include <cub/cub.cuh>
+#include <cublas_v2.h>
+#include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/cmath>
+#include <cuda/functional>
+#include <cuda/latch>
+#include <cuda/pipeline>
+#include <cuda/semaphore>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <curand.h>
+#include <curand_kernel.h>
+#include <mma.h>
+#include <nvtx3/nvtx3.hpp>
+#include <thrust/device_vector.h>
+#include <thrust/execution_policy.h>
+#include <thrust/reduce.h>
+#include <thrust/system/cuda/error.h>
