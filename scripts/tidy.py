@@ -32,7 +32,7 @@ EXTRA_FLAGS = [
 # Kernels are read as C++. The macro makes the emulator's headers declare the device functions.
 KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-duplicate-decl-specifier"]
 KERNEL_FLAGS += ["-Wno-ignored-attributes", "-Wno-unknown-attributes", "-Wno-undefined-internal"]
-LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)(\s*)<<<([^;]*?)>>>")
+LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>|\([^();]*\))?)(\s*)<<<([^;]*?)>>>")
 
 # clang-format starts every declaration of a namespace in column 1.
 DECLARATION = re.compile(

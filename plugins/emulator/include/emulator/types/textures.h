@@ -57,6 +57,7 @@ struct cudaChannelFormatDesc {
     enum cudaChannelFormatKind f;
 };
 
+// NOLINTNEXTLINE(bugprone-tagged-union-member-count): the layout is CUDA's
 struct cudaResourceDesc {
     enum cudaResourceType resType;
     union {
