@@ -100,6 +100,10 @@ __device__ inline void cross_out_table_primes(const Segment& segment, const Prim
     if (threadIdx.x == 0) {
         queue = warps_end;
     }
+    // Nobody reads the spare tile, but its atomics should not start from garbage.
+    if (threadIdx.x < lanes) {
+        segment.words[segment.tiles * lanes + threadIdx.x] = 0;
+    }
     __syncthreads();
 
     cross_out_by_warp(segment, slice_of_warp(segment), table.primes, SmallestPrimes::primes_done,
