@@ -14,6 +14,7 @@ dependencies:
   - fmt
   - pugixml
   - zlib
+  - elfutils
   - liblapacke=*=*netlib # The other builds have no headers.
   - libcblas=*=*netlib
   - cccl # Thrust, for the emulator.

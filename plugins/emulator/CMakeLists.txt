@@ -2,7 +2,8 @@ find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
 find_library(GPULAB_LIBDW_LIBRARY dw REQUIRED)
-find_path(GPULAB_LIBDW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
+find_library(GPULAB_LIBELF_LIBRARY elf REQUIRED)
+find_path(GPULAB_LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cpp watch/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/shared_memory\\.cpp$")
@@ -21,7 +22,7 @@ endforeach()
 target_link_libraries(gpulab_emulator
     PUBLIC gpulab_emulator_shared_memory
     PRIVATE gpulab_backend gpulab_support fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-            ${GPULAB_LIBDW_LIBRARY})
+            ${GPULAB_LIBDW_LIBRARY} ${GPULAB_LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(gpulab_emulator SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE_DIR})
 # Every load and store of a watched kernel reads thread-local state, which this makes one instruction.
 target_compile_options(gpulab_emulator PRIVATE -ftls-model=initial-exec)

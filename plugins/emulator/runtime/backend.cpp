@@ -174,7 +174,7 @@ void end_case(const gpulab_reply* reply) {
     const std::lock_guard lock(runtime_mutex());
     report().on_new_finding = nullptr;
     check_margins();
-    notify(RunEnds{true});
+    notify(RunEnds{});
     send(reply, case_json());
 }
 

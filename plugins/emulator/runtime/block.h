@@ -192,6 +192,11 @@ inline std::uint64_t Block::suspend() {
     }
     pass_ &= pass_ - 1;
     enter(next);
+    // A fiber that has long been waiting has left the caches.
+    constexpr std::ptrdiff_t ahead = 3;
+    if (threads_.data() + threads_.size() - &next > ahead && (&next)[ahead].fiber != nullptr) {
+        (&next)[ahead].fiber->prefetch();
+    }
     return std::exchange(fiber_, next.fiber)->switch_to(*next.fiber, next.result);
 }
 

@@ -3,9 +3,11 @@
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
+#include <elfutils/libdw.h>
 #include <execinfo.h>
-#include <unistd.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <link.h>
 
 #include <algorithm>
 #include <cstring>
@@ -24,36 +26,40 @@ using Allocated = std::unique_ptr<T, decltype(&std::free)>;
 
 std::mutex mutex;
 
-// Only the process's own files are read: the usual search would also ask servers for more.
-int find_no_other_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
-                       GElf_Word, char**) {
-    return -1;
-}
+// A program or shared object. Its files stay open.
+struct Module {
+    std::uintptr_t base = 0;
+    Elf* file = nullptr;
+    Dwarf* info = nullptr; // null if it has been stripped
+};
 
-Dwfl_Module* module_at(Dwarf_Addr address) {
-    static const Dwfl_Callbacks callbacks = {dwfl_linux_proc_find_elf, find_no_other_file};
-    static Dwfl* session = nullptr;
-    Dwfl_Module* module = dwfl_addrmodule(session, address);
-    Dwarf_Addr start = 0;
-    Dwarf_Addr end = 0;
-    dwfl_module_info(module, nullptr, &start, &end, nullptr, nullptr, nullptr, nullptr);
-    if (address < start || address >= end) { // it may have been loaded since
-        dwfl_end(session);
-        session = dwfl_begin(&callbacks);
-        dwfl_linux_proc_report(session, getpid());
-        dwfl_report_end(session, nullptr, nullptr);
-        module = dwfl_addrmodule(session, address);
+Module module_at(const void* address) {
+    static auto& known = *new std::map<const link_map*, Module>;
+    Dl_info unused;
+    link_map* loaded = nullptr;
+    if (dladdr1(address, &unused, reinterpret_cast<void**>(&loaded), RTLD_DL_LINKMAP) == 0) {
+        return {};
     }
-    return module;
+    const auto [entry, is_new] = known.try_emplace(loaded);
+    if (is_new) {
+        // The loader has no name for the program itself.
+        const char* path = *loaded->l_name != '\0' ? loaded->l_name : "/proc/self/exe";
+        elf_version(EV_CURRENT);
+        Elf* file = elf_begin(open(path, O_RDONLY | O_CLOEXEC), ELF_C_READ_MMAP, nullptr);
+        entry->second = {loaded->l_addr, file, dwarf_begin_elf(file, DWARF_C_READ, nullptr)};
+    }
+    return entry->second;
 }
 
 // Clang writes no index of addresses, so each unit is asked.
-Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
-    Dwarf_Die* unit = nullptr;
-    while ((unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr &&
-           dwarf_haspc(unit, address - bias) != 1) {
+bool find_unit(Dwarf* info, Dwarf_Addr address, Dwarf_Die& unit) {
+    for (Dwarf_CU* next = nullptr;
+         dwarf_get_units(info, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+        if (dwarf_haspc(&unit, address) == 1) {
+            return true;
+        }
     }
-    return unit;
+    return false;
 }
 
 Dwarf_Word number_in(Dwarf_Die& die, unsigned name) {
@@ -80,12 +86,13 @@ void add_inlined_calls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_
 }
 
 // The line of the instruction, and then those of the inlined calls around it.
-std::vector<SourceLine> read_lines(Dwarf_Addr address) {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die* unit = unit_at(module_at(address), address, bias);
-    Dwarf_Line* line = unit == nullptr ? nullptr : dwarf_getsrc_die(unit, address - bias);
+std::vector<SourceLine> read_lines(const Module& module, const void* code) {
+    const Dwarf_Addr address = reinterpret_cast<Dwarf_Addr>(code) - module.base;
+    Dwarf_Die unit;
+    Dwarf_Line* line =
+        find_unit(module.info, address, unit) ? dwarf_getsrc_die(&unit, address) : nullptr;
     Dwarf_Files* files = nullptr;
-    if (line == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
+    if (line == nullptr || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
         return {};
     }
     std::vector<SourceLine> lines;
@@ -98,7 +105,7 @@ std::vector<SourceLine> read_lines(Dwarf_Addr address) {
     dwarf_lineno(line, &number);
     add(dwarf_linesrc(line, nullptr, nullptr), number);
     std::vector<Dwarf_Die> calls;
-    add_inlined_calls(*unit, address - bias, calls);
+    add_inlined_calls(unit, address, calls);
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
         add(dwarf_filesrc(files, number_in(*call, DW_AT_call_file), nullptr, nullptr),
             number_in(*call, DW_AT_call_line));
@@ -112,8 +119,8 @@ const std::vector<SourceLine>& lines_of(const void* code) {
     const auto [entry, is_new] = known.try_emplace(code);
     if (is_new) {
         // libdw needs more stack than a kernel's thread has.
-        std::thread([&, &lines = entry->second] {
-            lines = read_lines(reinterpret_cast<Dwarf_Addr>(code));
+        std::thread([&lines = entry->second, module = module_at(code), code] {
+            lines = read_lines(module, code);
         }).join();
     }
     return entry->second;
@@ -187,13 +194,22 @@ std::string plain_name(const char* symbol) {
 
 std::string name_at(const void* address) {
     const std::lock_guard lock(mutex);
-    // Variables that start as zeros lie beyond the mapped file.
-    Dl_info loaded{};
-    dladdr(address, &loaded);
-    const char* symbol =
-        dwfl_module_addrname(module_at(reinterpret_cast<Dwarf_Addr>(loaded.dli_fbase)),
-                             reinterpret_cast<Dwarf_Addr>(address));
-    return symbol == nullptr ? "" : plain_name(symbol);
+    const Module module = module_at(address);
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(module.file, section)) != nullptr;) {
+        GElf_Shdr header;
+        Elf_Data* symbols = gelf_getshdr(section, &header)->sh_type == SHT_SYMTAB
+                                ? elf_getdata(section, nullptr)
+                                : nullptr;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
+            if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+                reinterpret_cast<GElf_Addr>(address) - module.base - symbol.st_value <
+                    symbol.st_size) {
+                return plain_name(elf_strptr(module.file, header.sh_link, symbol.st_name));
+            }
+        }
+    }
+    return "";
 }
 
 } // namespace gpulab::emulator

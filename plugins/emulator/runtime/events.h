@@ -19,7 +19,7 @@ struct Launch;
 // A case, or a program.
 struct RunStarts {};
 struct RunEnds {
-    bool explains_handled_errors; // in a case, and if the program says that it has failed
+    bool has_failed = false; // a program's own exit code says so
 };
 
 struct HostMemoryRegistered {

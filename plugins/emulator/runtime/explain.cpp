@@ -92,7 +92,8 @@ Fault Block::explain_crash() const {
         return {error("stack_overflow",
                       fmt::format("{} overflows its stack of {} KiB", thread_name(),
                                   Fiber::stack_bytes >> 10),
-                      {crash_.code}, "Look for a large local array or endless recursion."),
+                      {crash_.code, {launch_.kernel->code.file, launch_.kernel->code.line}},
+                      "Look for a large local array or endless recursion."),
                 cudaErrorIllegalAddress, Harm::corruption};
     }
     return {explain_stray_access(*this, {crash_.address, 1}, "touches", crash_.code),

@@ -28,6 +28,11 @@ public:
     std::uint64_t switch_to(Fiber& next, std::uint64_t value = 0);
     [[noreturn]] void exit_to(Fiber& next, std::uint64_t value = 0);
 
+    void prefetch() const {
+        __builtin_prefetch(top_);
+        __builtin_prefetch(static_cast<const char*>(top_) + 64);
+    }
+
     bool holds(std::uintptr_t address) const {
         return address - reinterpret_cast<std::uintptr_t>(bottom_) < size_;
     }

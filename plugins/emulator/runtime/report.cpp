@@ -13,7 +13,7 @@ bool is_same_line(Place a, Place b) {
 }
 
 bool repeats(const Finding& a, const Finding& b) {
-    return std::string_view(a.kind) == b.kind && a.severity == b.severity &&
+    return std::string_view(a.kind) == b.kind &&
            (a.places.empty() ? a.message == b.message
                              : std::ranges::is_permutation(a.places, b.places, is_same_line));
 }
@@ -40,11 +40,13 @@ Report::SortableKey Report::sortable(const Key& key) {
 Finding& Report::keep(Finding finding) {
     const auto known = std::ranges::find_if(
         findings_, [&](const Finding& other) { return repeats(finding, other); });
-    if (known != findings_.end()) {
-        known->count += finding.count;
+    if (known != findings_.end() && finding.severity <= known->severity) {
+        known->count += finding.severity == known->severity ? finding.count : 0;
         return *known;
     }
-    Finding& kept = findings_.emplace_back(std::move(finding));
+    // An error takes the place of a warning about the same thing.
+    Finding& kept = known == findings_.end() ? findings_.emplace_back() : *known;
+    kept = std::move(finding);
     if (on_new_finding) {
         on_new_finding(kept);
     }

@@ -15,7 +15,14 @@ void ApiUse::on(const RunStarts& /*event*/) {
     }
 }
 
+// A solution that exits on the error never reaches the end of its case.
 void ApiUse::on(const CallFails& event) {
+    if (settings.in_case) {
+        Finding notice = event.finding;
+        notice.severity = Severity::warning;
+        notice.message += fmt::format(" ({})", cudaGetErrorName(event.code));
+        report().add(std::move(notice));
+    }
     const auto known = std::ranges::find_if(failures_, [&](const Failure& failure) {
         return failure.finding.places.front() == event.finding.places.front() &&
                failure.code == event.code;
@@ -48,7 +55,7 @@ void ApiUse::on(const RunEnds& event) {
         const bool is_harmless =
             std::string_view(finding.kind) == "empty_grid" && report().counts.launches != 0;
         const bool is_error = !is_harmless && (is_ignored || (settings.in_case && is_last_launch));
-        if (is_ignored || event.explains_handled_errors) {
+        if (settings.in_case ? is_error : is_ignored || event.has_failed) {
             finding.severity = is_error ? Severity::error : Severity::warning;
             finding.message += fmt::format(" ({}{})", cudaGetErrorName(code),
                                            is_ignored ? ", which nothing checks" : "");
@@ -56,8 +63,7 @@ void ApiUse::on(const RunEnds& event) {
         }
     }
     // A program that gives up need not tidy up.
-    if (settings.checks != Checks::none && !report().verdict() &&
-        (settings.in_case || !event.explains_handled_errors)) {
+    if (settings.checks != Checks::none && !report().verdict() && !event.has_failed) {
         report_leaks();
     }
 }

@@ -45,6 +45,9 @@ bool History::make_cells(Area& area, int shift) {
         }
         *array = std::exchange(cells, cells + count);
     }
+    if (area.floor != nullptr) {
+        forget_recent_sites();
+    }
     area.cell_pages = std::move(pages);
     area.shift = shift;
     // Blocks that run one after another use the same addresses for their shared memory.
@@ -68,7 +71,7 @@ bool History::add(const Access& access, const std::function<void(const Conflict&
         const auto meet = [&](Record earlier, bool wrote) {
             const bool is_invisible = !access.writes && (earlier & record::unchanged) != 0;
             if (earlier != last && !is_invisible &&
-                !is_plainly_before(earlier, access.record, area)) {
+                !is_plainly_before(earlier, access.record, *area.floor)) {
                 on_conflict({access, last = earlier, wrote, area.reads[cell]});
             }
         };
@@ -80,11 +83,16 @@ bool History::add(const Access& access, const std::function<void(const Conflict&
         meet(area.writes[cell], true);
         meet(area.last_strong_write != 0 ? area.strong_writes[cell] : 0, true);
         if (!access.writes) {
-            note_read(area, cell, access.record);
+            note_read(cells_from(area, 0), cell, access.record);
         }
     }
     if (access.writes) {
-        area.last_strong_write = access.is_strong() ? access.record : area.last_strong_write;
+        if (access.is_strong()) {
+            if (has_quick_way(area)) {
+                forget_recent_sites();
+            }
+            area.last_strong_write = access.record;
+        }
         Record* const cells = (access.is_strong() ? area.strong_writes : area.writes) + first;
         if (is_compared(access)) {
             note_store(access.range, cells, end - first,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "areas.h"
+#include "sites.h"
 
 #include <cstring>
 #include <functional>
@@ -19,12 +20,16 @@ public:
     void start_running(Record barrier);
     void set_barrier(Record barrier) { barrier_ = barrier; }
 
-    // The quick way for an aligned plain access. False, with nothing done, unless all that it meets
-    // plainly came before.
-    template <std::size_t bytes>
-    bool try_read(Area& area, std::uintptr_t address, Record self);
-    template <std::size_t bytes>
-    bool try_write(Area& area, std::uintptr_t address, Record self);
+    // The quick way for an aligned plain access, after `settle` for a write. False, with nothing
+    // done, unless all that it meets plainly came before.
+    bool try_read(Cells cells, std::size_t first, std::size_t count, Record self);
+    bool try_write(Cells cells, std::size_t first, std::size_t count, Record self, Region range);
+    // Whether that way would see all that matters in the area.
+    static bool has_quick_way(const Area& area) { return area.last_strong_write < *area.floor; }
+    static Cells cells_from(const Area& area, std::size_t first) {
+        return {area.writes + first, static_cast<std::size_t>(area.reads - area.writes),
+                area.floor};
+    }
 
     // The way for any access. False if there is no memory left for the area's cells.
     bool add(const Access& access, const std::function<void(const Conflict&)>& on_conflict);
@@ -33,7 +38,7 @@ public:
     void unless_unchanged(const Access& access, std::function<void()> action);
     // Finishes with the last store, which must have been made by now.
     void settle() {
-        if (((*store_.word ^ store_.before[0]) & store_.mask) == 0) {
+        if (!has_changed()) {
             settle_slowly();
         }
         store_.word = &no_store;
@@ -61,17 +66,19 @@ private:
         Record replaced = 0;
     };
 
-    bool is_plainly_before(Record earlier, Record self, const Area& area) const {
-        return earlier < *area.floor ||
+    bool is_plainly_before(Record earlier, Record self, Record floor) const {
+        return earlier < floor ||
                (earlier >= running_since_ &&
                 (earlier < barrier_ || ((earlier ^ self) & record::thread_mask) == 0));
     }
+    bool has_changed() const { return ((*store_.word ^ store_.before[0]) & store_.mask) != 0; }
     static Record after_read(Record read, Record self) {
         return (read ^ self) >> record::thread_shift == 0 ? record::after_read : 0;
     }
     // The first and the last of the reads that nothing orders are kept.
-    void note_read(Area& area, std::size_t cell, Record self) const {
-        (is_plainly_before(area.reads[cell], self, area) ? area.reads : area.other_reads)[cell] =
+    void note_read(Cells cells, std::size_t cell, Record self) const {
+        (is_plainly_before(cells.reads()[cell], self, *cells.floor) ? cells.reads()
+                                                                    : cells.other_reads())[cell] =
             self;
     }
     void note_store(Region range, Record* cells, std::size_t count, Record self);
@@ -103,55 +110,32 @@ inline constinit History history;
     std::fill_n(cells, count, self);
 }
 
-// Calls `work(first cell, number of cells)`, with a constant number in the usual case.
-template <std::size_t bytes, class Work>
-[[gnu::always_inline]] inline bool with_cells(const Area& area, std::uintptr_t address, Work work) {
-    if (area.last_strong_write >= *area.floor || (bytes < 4 && bytes >> area.shift == 0)) {
-        return false;
+[[gnu::always_inline]] inline bool History::try_read(Cells cells, std::size_t first,
+                                                     std::size_t count, Record self) {
+    for (std::size_t i = 0; i < count; ++i) {
+        if (!is_plainly_before(cells.writes[first + i], self, *cells.floor)) {
+            return false;
+        }
     }
-    const std::size_t offset = address - area.base;
-    if (bytes >= 4 && area.shift == 2) [[likely]] {
-        return work(offset / 4, bytes / 4);
+    for (std::size_t i = 0; i < count; ++i) {
+        note_read(cells, first + i, self);
     }
-    return work(offset >> area.shift, bytes >> area.shift);
+    return true;
 }
 
-template <std::size_t bytes>
-[[gnu::always_inline]] inline bool History::try_read(Area& area, std::uintptr_t address,
-                                                     Record self) {
-    return with_cells<bytes>(
-        area, address, [&](std::size_t first, std::size_t count) __attribute__((always_inline)) {
-            for (std::size_t i = 0; i < count; ++i) {
-                if (!is_plainly_before(area.writes[first + i], self, area)) {
-                    return false;
-                }
-            }
-            for (std::size_t i = 0; i < count; ++i) {
-                note_read(area, first + i, self);
-            }
-            return true;
-        });
-}
-
-template <std::size_t bytes>
-[[gnu::always_inline]] inline bool History::try_write(Area& area, std::uintptr_t address,
-                                                      Record self) {
-    settle();
-    return with_cells<bytes>(
-        area, address, [&](std::size_t first, std::size_t count) __attribute__((always_inline)) {
-            for (std::size_t cell = first; cell != first + count; ++cell) {
-                const Record read = area.reads[cell];
-                if (!is_plainly_before(area.writes[cell], self, area) ||
-                    (read >= *area.floor &&
-                     !(is_plainly_before(read, self, area) &&
-                       is_plainly_before(area.other_reads[cell], self, area)))) {
-                    return false;
-                }
-            }
-            note_store({address, bytes}, area.writes + first, count,
-                       self | after_read(area.reads[first], self));
-            return true;
-        });
+[[gnu::always_inline]] inline bool
+History::try_write(Cells cells, std::size_t first, std::size_t count, Record self, Region range) {
+    const Record floor = *cells.floor;
+    for (std::size_t i = 0; i < count; ++i) {
+        const Record read = cells.reads()[first + i];
+        if (!is_plainly_before(cells.writes[first + i], self, floor) ||
+            (read >= floor && !(is_plainly_before(read, self, floor) &&
+                                is_plainly_before(cells.other_reads()[first + i], self, floor)))) {
+            return false;
+        }
+    }
+    note_store(range, cells.writes + first, count, self | after_read(cells.reads()[first], self));
+    return true;
 }
 
 } // namespace gpulab::emulator

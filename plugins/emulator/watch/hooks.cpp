@@ -30,21 +30,41 @@ bool may_concern_host(std::uintptr_t address) {
 }
 
 template <std::size_t bytes, bool writes>
+[[gnu::noinline]] void announce_from_host(std::uintptr_t address, const void* code) {
+    watch_host_access({{address, bytes}, writes, false, true, code});
+}
+
+template <std::size_t bytes, bool writes>
 [[gnu::noinline]] void announce_slowly(std::uintptr_t address, const void* code) {
-    if (running_code == Running::host) {
-        watch_host_access({{address, bytes}, writes, false, true, code});
-    } else if (!Block::running()->fiber().holds(address)) {
-        watch_access({{address, bytes}, writes, code, 0, alignment_of(bytes)});
+    const AccessSite& site = recent_site(code);
+    const bool is_recent = site.code == code;
+    if (Block::running()->fiber().holds(address) ||
+        (is_recent && site.unchecked.holds({address, bytes})) ||
+        (is_recent && address - site.start < site.starts && site.shift < usual_shift(bytes) &&
+         try_quiet_access<bytes, writes>(site, address, site.shift))) {
+        return;
+    }
+    watch_access({{address, bytes}, writes, code, 0, alignment_of(bytes)});
+}
+
+// A function of its own, so that host code does not pay for the registers that it saves.
+template <std::size_t bytes, bool writes>
+[[gnu::noinline]] void announce_from_kernel(std::uintptr_t address, const void* code) {
+    const AccessSite& site = recent_site(code);
+    if (site.code != code || address - site.start >= site.starts ||
+        site.shift != usual_shift(bytes) ||
+        !try_quiet_access<bytes, writes>(site, address, usual_shift(bytes))) [[unlikely]] {
+        announce_slowly<bytes, writes>(address, code);
     }
 }
 
 template <std::size_t bytes, bool writes>
 [[gnu::always_inline]] inline void announce_plain(const void* pointer, const void* code) {
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    if (running_code == Running::watched_kernel
-            ? !try_quiet_access<bytes, writes>(address, code)
-            : may_concern_host(address) && running_code == Running::host) {
-        announce_slowly<bytes, writes>(address, code);
+    if (running_code == Running::watched_kernel) {
+        announce_from_kernel<bytes, writes>(address, code);
+    } else if (may_concern_host(address) && running_code == Running::host) [[unlikely]] {
+        announce_from_host<bytes, writes>(address, code);
     }
 }
 

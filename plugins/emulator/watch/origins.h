@@ -12,22 +12,18 @@ namespace gpulab::emulator {
 
 class Origins {
 public:
-    // The quick way for an aligned access: false if on(Access) has to see it.
+    // The quick way for an aligned access, given the origin of its first word. False if on(Access)
+    // has to see it.
     template <std::size_t bytes, bool writes>
-    static bool is_quiet(const Area& area, std::uintptr_t address) {
-        if constexpr (writes) {
-            return (area.origins[(address - area.base) / 4] & read_unwritten) == 0;
-        } else {
-            return !starts_with_junk<bytes>(address);
-        }
+    static bool is_quiet(const std::uint8_t* origin, std::uintptr_t address) {
+        return writes ? (*origin & read_unwritten) == 0 : !starts_with_junk<bytes>(address);
     }
     template <std::size_t bytes>
-    static void note_write(Area& area, std::uintptr_t address) {
-        std::uint8_t* word = area.origins + (address - area.base) / 4;
+    static void note_write(std::uint8_t* origin, std::uintptr_t address) {
         if constexpr (bytes < 4) {
-            *word = (*word & written) | ((1 << bytes) - 1) << address % 4;
+            *origin = (*origin & written) | ((1 << bytes) - 1) << address % 4;
         } else {
-            std::fill_n(word, bytes / 4, written);
+            std::fill_n(origin, bytes / 4, written);
         }
     }
     template <std::size_t bytes>

@@ -81,6 +81,26 @@ struct Dispatch {
     static void prepare(const auto& /*event*/) {}
 };
 
+void open_quick_way(const Access& access) {
+    AccessSite& site = find_site(access.code);
+    site.area = access.area;
+    site.starts = 0;
+    if (access.area == nullptr) {
+        site.unchecked = access.window;
+        return;
+    }
+    const Area& area = *access.area;
+    const std::uintptr_t start = (access.window.start + 3) / 4 * 4;
+    if (!access.is_strong() && History::has_quick_way(area) &&
+        start + access.range.size <= access.window.end() && access.window.size != 0) {
+        site.start = start;
+        site.starts = access.window.end() - access.range.size - start + 1;
+        site.cells = History::cells_from(area, (start - area.base) >> area.shift);
+        site.origins = area.origins + (start - area.base) / 4;
+        site.shift = area.shift;
+    }
+}
+
 void leave_if_failed(Block& block) {
     if (report().sticky_error() != cudaSuccess) {
         block.abandon();
@@ -103,7 +123,7 @@ void watch_access(Access access) {
         block.run_out_of_steps();
         return;
     }
-    AccessSite& site = find_site(access.code);
+    const AccessSite& site = find_site(access.code);
     access.block = &block;
     access.record = history.now() | Record{Block::thread()} << record::thread_shift | access.flags |
                     site.number;
@@ -130,10 +150,7 @@ void watch_access(Access access) {
         }
         leave_if_failed(block);
     }
-    site.area = access.area;
-    site.start = access.window.start;
-    site.starts =
-        access.window.holds(access.range) ? access.window.size - access.range.size + 1 : 0;
+    open_quick_way(access);
 }
 
 void watch_host_access(HostAccess access) {

@@ -15,29 +15,34 @@ void watch_access(Access access);
 void watch_host_access(HostAccess access);
 
 // Nearly all accesses are of no interest to any analysis, and only need to be noted.
+// `shift` is that of the area's cells.
 template <std::size_t bytes, bool writes>
-[[gnu::always_inline]] inline bool try_quiet_access(std::uintptr_t address, const void* code) {
-    const AccessSite& site = recent_site(code);
-    if (site.code != code || address - site.start >= site.starts ||
-        address % std::min<std::size_t>(bytes, 8) != 0) {
+[[gnu::always_inline]] inline bool try_quiet_access(const AccessSite& site, std::uintptr_t address,
+                                                    int shift) {
+    const std::size_t offset = address - site.start;
+    if (offset % std::min<std::size_t>(bytes, 4) != 0 || coverage.steps >= coverage.last_step ||
+        !Origins::is_quiet<bytes, writes>(site.origins + offset / 4, address)) {
         return false;
     }
-    if (site.area == nullptr) {
-        return true;
-    }
-    Area& area = *site.area;
     const Record self =
         history.now() | Record{Block::thread()} << record::thread_shift | site.number;
-    if (coverage.steps >= coverage.last_step || !Origins::is_quiet<bytes, writes>(area, address) ||
-        !(writes ? history.try_write<bytes>(area, address, self)
-                 : history.try_read<bytes>(area, address, self))) {
-        return false;
-    }
     if constexpr (writes) {
-        Origins::note_write<bytes>(area, address);
+        history.settle();
+        if (!history.try_write(site.cells, offset >> shift, bytes >> shift, self,
+                               {address, bytes})) {
+            return false;
+        }
+        Origins::note_write<bytes>(site.origins + offset / 4, address);
+    } else if (!history.try_read(site.cells, offset >> shift, bytes >> shift, self)) {
+        return false;
     }
     ++coverage.steps;
     return true;
+}
+
+// The cells are as wide as the access, or as a word, unless narrower accesses have been made too.
+constexpr int usual_shift(std::size_t bytes) {
+    return std::countr_zero(std::min<std::size_t>(bytes, 4));
 }
 
 } // namespace gpulab::emulator
