@@ -40,7 +40,7 @@ if(GPULAB_HAS_CUDA)
     target_compile_options(emulator_legal_on_gpu PRIVATE -std=c++20)
     # The programs are written as students write, so clang-tidy is kept from them.
     set_target_properties(emulator_legal_on_gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF
-        CUDA_ARCHITECTURES "75-virtual;90-real" RUNTIME_OUTPUT_DIRECTORY ${folder})
+        CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES "75-virtual;90-real" RUNTIME_OUTPUT_DIRECTORY ${folder})
     install(TARGETS emulator_legal_on_gpu DESTINATION ${GPULAB_TEST_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
     add_dependencies(emulator_tests emulator_legal_on_gpu)
 endif()

@@ -5,11 +5,6 @@ using namespace gpulab::test;
 
 namespace {
 
-Outcome compile(const TempDir& folder, Arguments arguments, const Arguments& environment = {}) {
-    arguments.insert(arguments.begin(), tree_root() / "lib/gpulab/gpulab-emulator-cc");
-    return run_program(arguments, {folder.path(), environment});
-}
-
 std::string errors_of(const std::string& source) {
     const TempDir folder;
     folder.write("mine.cu", source);
@@ -59,6 +54,13 @@ TEST_CASE("CUDA outside the subset is named") {
         errors_of("__device__ int old = __shfl(1, 0);\nint unheard_of = cudaWarpDrive(1);");
     CHECK(errors == has("note: current GPUs have only the _sync forms"));
     CHECK(errors == has("it is CUDA that the emulator does not have"));
+}
+
+TEST_CASE("a kernel that calls a host function is refused, with no nvcc") {
+    CHECK(errors_of("int twice(int x) { return 2 * x; }\n__global__ void k(int* p) {\n *p = "
+                    "twice(1);\n}") ==
+          "mine.cu:3: error: device code calls 'twice', which is a host function; put __device__ "
+          "before it at mine.cu:1, or __host__ __device__ if the host calls it too\n");
 }
 
 TEST_CASE("malformed CUDA syntax is explained") {

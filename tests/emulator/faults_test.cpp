@@ -20,24 +20,29 @@ std::string with_lines(std::string text) {
     return text;
 }
 
-void check_example(const std::string& example, const std::string& error,
-                   const std::string& message) {
+// `message` starts with its place, and the severity is put after that.
+void check_example(const std::string& example, const std::string& error, std::string message,
+                   const std::string& severity = "") {
     CAPTURE(example);
+    if (!severity.empty()) {
+        message.insert(message.find("]: ") + 3, severity + ": ");
+    }
     const Outcome outcome = run_example("faulty", {example});
     CHECK(outcome.out == has(example + ": " + error + "\n"));
     CHECK(outcome.err == has(with_lines(message)));
+    CHECK(outcome.exit_code == (severity == "warning" && error == "cudaSuccess" ? 0 : 1));
 }
 
 void check_stops(const std::string& example, const std::string& message) {
-    check_example(example, "cudaErrorLaunchFailure", "error: " + message);
+    check_example(example, "cudaErrorLaunchFailure", message, "error");
 }
 
 void check_illegal(const std::string& example, const std::string& message) {
-    check_example(example, "cudaErrorIllegalAddress", "error: " + message);
+    check_example(example, "cudaErrorIllegalAddress", message, "error");
 }
 
 void check_warns(const std::string& example, const std::string& message) {
-    check_example(example, "cudaSuccess", "warning: " + message);
+    check_example(example, "cudaSuccess", message, "warning");
 }
 
 } // namespace
@@ -83,23 +88,28 @@ TEST_CASE("a launch that a GPU would refuse") {
         "grid_too_large", "cudaErrorCooperativeLaunchTooLarge",
         "cooperative grid of 100000 blocks is too large, as only 32 blocks of 256 threads");
     check_example("block_too_large", "cudaErrorInvalidConfiguration",
-                  "[block_too_large]: a kernel did not run: its block of 64 x 32 x 1 threads");
+                  "[block_too_large]: a kernel did not run: its block of 64 x 32 x 1 threads",
+                  "warning");
     check_example("beyond_launch_bounds", "cudaErrorInvalidValue",
-                  "[store kernel]: this kernel is launched with 65 threads in a block, and its "
-                  "__launch_bounds__ allow 64");
+                  "it is launched with 65 threads in a block, and its __launch_bounds__ allow 64");
     check_example("too_much_shared", "cudaErrorLaunchOutOfResources",
-                  "brings its __shared__ variables to 64000 bytes");
+                  "its __shared__ variables take 64000 bytes");
     check_stops("plain_call", "[store kernel]: this kernel is called like a function");
 }
 
 TEST_CASE("an access outside a buffer or a shared array") {
-    check_illegal("past_a_buffer",
-                  "[past_a_buffer]: thread 56 of block 2 writes element 256 of a device buffer "
-                  "(256 elements of 4 bytes), which is out of bounds");
-    check_illegal("before_a_buffer",
-                  "[before_a_buffer]: thread 0 of block 0 reads element -1 of a device buffer");
-    check_illegal("past_a_shared_array", "[past_a_shared_array]: thread (0, 1) of block 0 reads "
-                                         "element 1024 of the shared variable 'first'");
+    check_illegal(
+        "past_a_buffer",
+        "[past_a_buffer]: thread 56 of block 2 writes element 256 of the device buffer 'data_' "
+        "(256 elements of 4 bytes), which is out of bounds");
+    check_illegal(
+        "before_a_buffer",
+        "[before_a_buffer]: thread 0 of block 0 reads element -1 of the device buffer 'data_'");
+    check_illegal(
+        "past_a_shared_array",
+        "[past_a_shared_array]: thread (0, 1) of block 0 uses element 1024 of an array of type");
+    check_illegal("past_a_shared_pointer", "[past_a_shared_pointer]: thread 0 of block 0 reads "
+                                           "element 1024 of the shared variable 'first'");
     check_illegal("past_dynamic_shared", "[past_dynamic_shared]: thread 8 of block 0 writes "
                                          "element 8 of dynamic shared memory (8 elements");
 }
@@ -116,44 +126,49 @@ TEST_CASE("a pointer to the wrong memory") {
     CHECK(managed.err.empty());
     check_illegal("null_pointer", "[store]: thread 0 of block 0 writes through a null pointer");
     check_illegal("host_reads_device",
-                  "[host_reads_device]: host code reads element 2 of a device buffer");
+                  "[host_reads_device]: host code reads element 2 of the device buffer 'data_'");
     check_example("misaligned", "cudaErrorMisalignedAddress",
-                  "[misaligned]: thread 0 of block 0 writes bytes 4 to 11");
+                  "[misaligned]: thread 0 of block 0 uses a 'double' that is misaligned", "error");
     check_warns("unwritten_shared", "[unwritten_shared]: thread 0 of block 0 reads the shared "
                                     "variable 'total' before any thread");
 }
 
 TEST_CASE("a missing __syncthreads() is named by its two lines") {
-    check_stops("no_barrier_after_store",
-                "[tile store]: thread 32 of block 0 writes element 32 of the shared variable "
-                "'tile' (64 elements of 4 bytes), which thread 0 of block 0 reads at [tile load], "
-                "and nothing orders the two: a __syncthreads() is missing");
+    check_stops(
+        "no_barrier_after_store",
+        "[tile load]: thread 32 of block 0 reads element 0 of the shared variable "
+        "'tile' (64 elements of 4 bytes), which thread 0 of block 0 writes at [tile store], "
+        "and nothing orders the two: a __syncthreads() is missing");
     check_stops("no_barrier_before_reuse",
                 "[row load]: thread 32 of block 0 reads element 31 of the shared variable 'row' "
                 "(64 elements of 4 bytes), which thread 31 of block 0 writes at [row store]");
     check_stops("syncwarp_is_not_enough",
                 "[first load]: thread 32 of block 0 reads the shared variable 'first', which "
                 "thread 0 of block 0 writes at [first store]");
-    check_stops("no_barrier_after_clearing",
-                "[bins add]: thread 4 of block 0 reads element 0 of the shared variable 'bins' (64 "
-                "elements of 4 bytes), which thread 0 of block 0 writes at [bins store]");
+    check_stops(
+        "no_barrier_after_clearing",
+        "[bins add]: thread 32 of block 0 reads element 0 of the shared variable 'bins' (64 "
+        "elements of 4 bytes), which thread 0 of block 0 writes at [bins store]");
 }
 
 TEST_CASE("a race between blocks is named by its two lines") {
-    check_stops("no_grid_sync",
-                "[grid store]: thread 0 of block 1 writes element 64 of a device buffer (256 "
-                "elements of 4 bytes), which thread 63 of block 0 reads at [grid load], and "
-                "nothing orders the two: a grid.sync() or a separate launch is missing");
-    check_example("no_atomic", "cudaErrorLaunchFailure", "or the update must be atomic");
+    check_stops(
+        "no_grid_sync",
+        "[grid store]: thread 0 of block 1 writes element 64 of the device buffer 'data_' (256 "
+        "elements of 4 bytes), which thread 63 of block 0 reads at [grid load], and "
+        "nothing orders the two: a grid.sync() is missing");
+    check_example("no_atomic", "cudaErrorLaunchFailure", "the update must be atomic");
     check_example("flag_without_fence", "cudaErrorLaunchFailure",
-                  "which thread 0 of block 0 writes at [message store]");
+                  "which thread 0 of block 0 writes at [message store], and the flag between them "
+                  "orders nothing: a __threadfence() is missing");
 }
 
 TEST_CASE("a thread that cannot go on") {
     check_example("failed_assertion", "cudaErrorAssert",
-                  "[failed_assertion]: thread 3 of block 1 fails assert(blockIdx.x * 8 + t != 11)");
-    check_example("kernel_allocates", "cudaErrorNotSupported",
-                  "[kernel_allocates]: thread 0 of block 0 allocates memory");
+                  "[failed_assertion]: thread 3 of block 1 fails assert(blockIdx.x * 8 + t != 11)",
+                  "error");
+    check_stops("kernel_frees_twice",
+                "[kernel_frees_twice]: thread 0 of block 0 frees memory that is already free");
 #ifdef __x86_64__ // other processors do not trap
     check_stops("division_by_zero",
                 "[division_by_zero]: thread 0 of block 0 divides an integer by zero");

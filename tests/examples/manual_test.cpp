@@ -48,6 +48,8 @@ public:
                           "runs: [{lab: pipeline, params: {n: [1, 2, 3]}}]");
         }
         folder_.write("matrices/small.dat", "2 -1\n2 -1\n2 0\n");
+        folder_.write("reverse.cu",
+                      "__global__ void reverse() {}\nint main() { reverse<<<1, 64>>>(); }\n");
         folder_.write("links.csv", "from,to\n1,3\n2,3\n");
         // The real one needs a cluster even to expand a list of nodes.
         fs::permissions(folder_.write("bin/scontrol", "#!/bin/sh\necho gpu01\n"),

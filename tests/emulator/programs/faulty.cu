@@ -91,6 +91,13 @@ ORDINARY(past_a_shared_array, 1, dim3(32, 2)) {
     data[t + 32 * threadIdx.y] = second[t] + first[1023 + threadIdx.y]; // [past_a_shared_array]
 }
 
+ORDINARY(past_a_shared_pointer, 1, 1) {
+    __shared__ int first[1024], second[1024];
+    const int* row = first + data[0];
+    second[t] = 1;
+    data[1] = second[t] + row[1024]; // [past_a_shared_pointer]
+}
+
 ORDINARY(past_dynamic_shared, 1, 32, 32) {
     extern __shared__ int values[];
     values[t] = t; // [past_dynamic_shared]
@@ -173,8 +180,10 @@ ORDINARY(division_by_zero, 1, 1) {
     data[0] = (t + 5) / data[1]; // [division_by_zero]
 }
 
-ORDINARY(kernel_allocates, 1, 1) {
-    *reinterpret_cast<void**>(data) = malloc(4); // [kernel_allocates]
+ORDINARY(kernel_frees_twice, 1, 1) {
+    void* volatile memory = malloc(4);
+    free(memory);
+    free(memory); // [kernel_frees_twice]
 }
 
 __global__ void __launch_bounds__(64) store(int* data) { // [store kernel]

@@ -1,0 +1,196 @@
+// gpulab emulate, and the driver in nvcc's place.
+#include "programs.h"
+
+using namespace gpulab::test;
+
+namespace {
+
+const std::string reverse = R"(__global__ void reverse(int* data) {
+    __shared__ int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    data[threadIdx.x] = tile[63 - threadIdx.x];
+}
+int main() {
+    int* data;
+    cudaMalloc(&data, 64 * sizeof(int));
+    reverse<<<1, 64>>>(data);
+    cudaFree(data);
+})";
+
+// CUDACXX names no program, so that nvcc is asked only where a test says so.
+class Desk {
+public:
+    Outcome type(const std::string& command) const {
+        return run_program(
+            {"sh", "-c", "PATH=\"$0/bin:$0/lib/gpulab:$PATH\"; " + command, tree_root()},
+            {folder.path(), {"XDG_CACHE_HOME=" + (folder / "cache").string(), "CUDACXX=/no/nvcc"}});
+    }
+    Json report() const { return Json::parse(read_file(folder / "out.json")); }
+
+    TempDir folder;
+};
+
+void write_three_files(const TempDir& folder) {
+    folder.write("include/twice.h",
+                 "#ifdef __cplusplus\nextern \"C\"\n#endif\nint twice(int* new_value);\n");
+    folder.write("twice.c", R"(#include "twice.h"
+#include <cuda_runtime.h>
+int twice(int* new) { return cudaDeviceSynchronize() == cudaSuccess ? 2 * *new : 0; })");
+    folder.write("kernel.cu", R"(static __global__ void add(int* value) { *value += STEP; }
+void launch_add(int* value) { add<<<1, 1>>>(value); })");
+    folder.write("main.cpp", R"(#include "twice.h"
+#include <cuda_runtime.h>
+#include <iostream>
+void launch_add(int* value);
+int main(int count, char** words) {
+    int value = 0, *on_device;
+    std::cin >> value;
+    cudaDeviceProp device;
+    cudaGetDeviceProperties(&device, 0);
+    cudaMalloc(&on_device, sizeof value);
+    cudaMemcpy(on_device, &value, sizeof value, cudaMemcpyHostToDevice);
+    launch_add(on_device);
+    cudaMemcpy(&value, on_device, sizeof value, cudaMemcpyDeviceToHost);
+    cudaFree(on_device);
+    std::cout << twice(&value) << ' ' << words[count - 1] << ' ' << device.major << device.minor << ' '
+              << device.sharedMemPerBlockOptin / 1024 << '\n';
+    return count == 3 ? 7 : 0;
+})");
+}
+
+} // namespace
+
+TEST_CASE("emulate builds several files with nvcc's flags, passes on arguments and input, and "
+          "keeps the build") {
+    const Desk desk;
+    write_three_files(desk.folder);
+    const std::string command = "echo 20 | gpulab emulate main.cpp -I include kernel.cu --json "
+                                "out.json twice.c -DSTEP=1 -O3 -lineinfo "
+                                "-arch=sm_86 -Xcompiler -Wall -lcudart -o ignored -- ";
+    const Outcome first = desk.type(command + "--json");
+    CHECK(first.err == "");
+    CHECK(first.out == "42 --json 86 99\n");
+    CHECK(first.exit_code == 0);
+    CHECK(desk.report()["findings"] == Json::array());
+    CHECK(desk.report()["launches"][0]["kernel"] == "add");
+
+    const Outcome failing = desk.type(command + "a 'b c'");
+    CHECK(failing.out == "42 b c 86 99\n");
+    CHECK(failing.exit_code == 1);
+    CHECK(desk.report()["exit_code"] == 7);
+    CHECK(desk.type("ls cache/gpulab/* | wc -l").out == "1\n");
+
+    desk.folder.write("include/twice.h", "#error changed\n");
+    CHECK(desk.type(command).exit_code == 1);
+    CHECK(desk.report()["exit_code"].is_null());
+    CHECK(desk.report()["findings"][0]["kind"] == "build_error");
+    CHECK(desk.report()["findings"][0]["places"][0]["file"] == "twice.h");
+    CHECK(desk.report()["findings"][0]["places"][0]["line"] == 1);
+}
+
+TEST_CASE("an error that emulate finds is in its JSON and its exit code, unless checks are off") {
+    const Desk desk;
+    desk.folder.write("reverse.cu", reverse);
+    const Outcome outcome = desk.type("gpulab emulate reverse.cu --json=out.json");
+    CHECK(outcome.exit_code == 1);
+    CHECK(outcome.err == has("    4 |     data[threadIdx.x] = tile[63 - threadIdx.x];\n"));
+    const Json report = desk.report();
+    CHECK(report["format"] == 1);
+    CHECK(report["exit_code"] == 0);
+    REQUIRE(report["findings"].size() == 1);
+    CHECK(report["findings"][0]["kind"] == "race");
+    CHECK(report["findings"][0]["severity"] == "error");
+    CHECK(report["findings"][0]["places"][0]["line"] == 4);
+    CHECK(report["findings"][0]["places"][1]["line"] == 3);
+    CHECK(desk.type("gpulab emulate reverse.cu --checks none").exit_code == 0);
+}
+
+TEST_CASE("emulate tells a bad command line and a broken machine from a wrong program") {
+    const Desk desk;
+    desk.folder.write("reverse.cu", reverse);
+    for (const char* words : {"", "absent.cu", "reverse.cu --checks some", "reverse.cu -c",
+                              "reverse.cu -arch=fast", "reverse.cu --json reverse.cu"}) {
+        CAPTURE(words);
+        CHECK(desk.type(std::string("gpulab emulate ") + words).exit_code == 2);
+    }
+    CHECK(desk.type("CXX=no-such-compiler gpulab emulate reverse.cu --json out.json").exit_code ==
+          3);
+    CHECK_FALSE(exists(desk.folder / "out.json"));
+}
+
+TEST_CASE("nvcc has its say where it is installed, and a broken one has none") {
+    const Desk desk;
+    desk.folder.write("mine.cu", "int main() {}\n");
+    const auto with_nvcc = [&](const std::string& name, const std::string& output) {
+        permissions(desk.folder.write(name, "#!/bin/sh\nprintf '" + output + "'\nexit 1\n"),
+                    std::filesystem::perms::owner_all);
+        return desk.type("CUDACXX=./" + name + " gpulab emulate --checks all mine.cu");
+    };
+    const Outcome refused = with_nvcc(
+        "strict", "mine.cu(1): error: a nonstatic data member cannot be __device__\\n  x\\n");
+    CHECK(refused.exit_code == 1);
+    CHECK(refused.err ==
+          "mine.cu:1: error: nvcc refuses this: a nonstatic data member cannot be __device__\n");
+    CHECK(with_nvcc("broken", "nvcc fatal : unsupported GNU version\\n").exit_code == 0);
+}
+
+TEST_CASE("the driver stands in for nvcc in a Makefile") {
+    const Desk desk;
+    write_three_files(desk.folder);
+    desk.folder.write("Makefile", R"(NVCC = nvcc
+FLAGS = -O2 -std=c++14 -m64 -Iinclude -gencode arch=compute_60,code=sm_60 --ptxas-options=-v -D STEP=2
+program: main.o twice.o libkernel.a
+	$(NVCC) $(FLAGS) main.o twice.o -L. -lkernel -L/usr/local/cuda/lib64 -lcudart -o $@
+libkernel.a: kernel.cu
+	$(NVCC) $(FLAGS) -dc kernel.cu
+	$(NVCC) -lib kernel.o -o $@
+%.o: %.cpp
+	$(NVCC) $(FLAGS) -c $< -o $@
+%.o: %.c
+	$(NVCC) $(FLAGS) -c $<
+)");
+    const Outcome outcome = desk.type("make -s NVCC=gpulab-emulator-cc && echo 1 | ./program last");
+    CHECK(outcome.err == "");
+    CHECK(outcome.out == "6 last 60 48\n");
+}
+
+TEST_CASE("once checking has cost enough it thins out, says so, and still sees the last block" *
+          doctest::skip(is_sanitized)) {
+    const Desk desk;
+    desk.folder.write("long.cu", R"(__global__ void add(int* data, int n) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) data[i] += 1;
+}
+int main(int count, char**) {
+    const int n = (1 << 20) - 5;
+    int* data, last;
+    cudaMalloc(&data, n * sizeof(int));
+    cudaMemset(data, 0, n * sizeof(int));
+    for (int round = 0; round < 70; ++round) add<<<4096, 256>>>(data, n);
+    add<<<4096, 256>>>(data, n + count - 1);
+    cudaMemcpy(&last, data + n / 2, sizeof last, cudaMemcpyDeviceToHost);
+    printf("%d\n", last);
+    cudaFree(data);
+})");
+    const Outcome right = desk.type("gpulab emulate long.cu --json out.json");
+    CHECK(right.out == "71\n");
+    CHECK(right.exit_code == 0);
+    CHECK(right.err == has(" of 290816 blocks were checked"));
+    CHECK(desk.report()["checked_blocks"] < desk.report()["blocks"]);
+    const Outcome wrong = desk.type("gpulab emulate long.cu -- one");
+    CHECK(wrong.exit_code == 1);
+    CHECK(wrong.err == has("long.cu:3: error: thread 251 of block 4095 reads element 1048571"));
+}
+
+TEST_CASE("every built-in variant that the emulator runs is clean when it is watched") {
+    const Run run = run_cases({tree_root() / "share/gpulab/configs/quickstart.yaml", "--device",
+                               "emulator", "--sanitize", "racecheck", "--timeout", "10m"});
+    CHECK(run.exit_code == 0);
+    std::size_t passed = 0;
+    for (const Json& result : run.cases) {
+        CAPTURE(result["id"]);
+        CHECK(result.value("findings", Json::array()) == Json::array());
+        passed += result["status"] == "passed" ? 1 : 0;
+    }
+    CHECK(passed >= 20);
+}
