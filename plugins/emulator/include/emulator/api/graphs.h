@@ -14,11 +14,11 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus* status);
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus* status,
-                                     unsigned long long* id GPULAB_DEFAULT(0),
-                                     cudaGraph_t* graph GPULAB_DEFAULT(0),
-                                     const cudaGraphNode_t** after GPULAB_DEFAULT(0),
-                                     const cudaGraphEdgeData** edges GPULAB_DEFAULT(0),
-                                     size_t* count GPULAB_DEFAULT(0));
+                                     unsigned long long* id GPULAB_DEFAULT(nullptr),
+                                     cudaGraph_t* graph GPULAB_DEFAULT(nullptr),
+                                     const cudaGraphNode_t** after GPULAB_DEFAULT(nullptr),
+                                     const cudaGraphEdgeData** edges GPULAB_DEFAULT(nullptr),
+                                     size_t* count GPULAB_DEFAULT(nullptr));
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* after,
                                                 const cudaGraphEdgeData* edges, size_t count,
                                                 unsigned flags GPULAB_DEFAULT(0));

@@ -7,10 +7,10 @@ GPULAB_API_BEGIN
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments,
                              size_t shared_bytes GPULAB_DEFAULT(0),
-                             cudaStream_t stream GPULAB_DEFAULT(0));
+                             cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 blocks, dim3 threads,
                                         void** arguments, size_t shared_bytes GPULAB_DEFAULT(0),
-                                        cudaStream_t stream GPULAB_DEFAULT(0));
+                                        cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, enum cudaFuncCache preference);

@@ -26,7 +26,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes* attributes, c
 
 /* Managed memory. */
 cudaError_t cudaMemPrefetchAsync(const void* memory, size_t bytes, struct cudaMemLocation to,
-                                 unsigned flags, cudaStream_t stream GPULAB_DEFAULT(0));
+                                 unsigned flags, cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemAdvise(const void* memory, size_t bytes, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location);
 cudaError_t cudaMemRangeGetAttribute(void* value, size_t value_bytes,
@@ -60,25 +60,25 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t p
 /* Copying and filling. */
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, enum cudaMemcpyKind direction);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, enum cudaMemcpyKind direction,
-                            cudaStream_t stream GPULAB_DEFAULT(0));
+                            cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t row_bytes, size_t rows, enum cudaMemcpyKind direction);
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                               size_t row_bytes, size_t rows, enum cudaMemcpyKind direction,
-                              cudaStream_t stream GPULAB_DEFAULT(0));
+                              cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemset(void* memory, int byte, size_t bytes);
 cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes,
-                            cudaStream_t stream GPULAB_DEFAULT(0));
+                            cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemset2D(void* memory, size_t pitch, int byte, size_t row_bytes, size_t rows);
 cudaError_t cudaMemset2DAsync(void* memory, size_t pitch, int byte, size_t row_bytes, size_t rows,
-                              cudaStream_t stream GPULAB_DEFAULT(0));
+                              cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemset3D(struct cudaPitchedPtr memory, int byte, struct cudaExtent size);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr memory, int byte, struct cudaExtent size,
-                              cudaStream_t stream GPULAB_DEFAULT(0));
+                              cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                            size_t bytes);
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
-                                size_t bytes, cudaStream_t stream GPULAB_DEFAULT(0));
+                                size_t bytes, cudaStream_t stream GPULAB_DEFAULT(nullptr));
 
 /* __device__ and __constant__ variables. */
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol);
@@ -92,9 +92,9 @@ cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset G
                      enum cudaMemcpyKind direction GPULAB_DEFAULT(cudaMemcpyDeviceToHost));
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
                                     size_t offset, enum cudaMemcpyKind direction,
-                                    cudaStream_t stream GPULAB_DEFAULT(0));
+                                    cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
                                       enum cudaMemcpyKind direction,
-                                      cudaStream_t stream GPULAB_DEFAULT(0));
+                                      cudaStream_t stream GPULAB_DEFAULT(nullptr));
 
 GPULAB_API_END

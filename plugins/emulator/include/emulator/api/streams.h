@@ -18,11 +18,11 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 cudaError_t cudaEventCreate(cudaEvent_t* event);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream GPULAB_DEFAULT(0));
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop);
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream GPULAB_DEFAULT(0),
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream GPULAB_DEFAULT(nullptr),
                                      unsigned flags GPULAB_DEFAULT(0));
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority);
