@@ -27,7 +27,8 @@ std::vector<std::string> parts_of(const std::filesystem::path& header) {
     return parts;
 }
 
-void check_exported(const std::filesystem::path& header, const char* pattern) {
+// Returns how many functions the header has.
+std::size_t check_exported(const std::filesystem::path& header, const char* pattern) {
     void* library = dlopen((tree_root() / "lib/gpulab/libgpulab_emulator.so").c_str(), RTLD_NOW);
     REQUIRE(library != nullptr);
     const std::regex function(pattern);
@@ -38,7 +39,7 @@ void check_exported(const std::filesystem::path& header, const char* pattern) {
             ++count;
         }
     }
-    CHECK(count > 20);
+    return count;
 }
 
 } // namespace
@@ -57,13 +58,17 @@ TEST_CASE("every released emulator/abi.h is still part of today's, and of the li
             next = std::find(next, today.end(), part);
             REQUIRE_MESSAGE(next != today.end(), header.string(), " has ", part);
         }
-        check_exported(header, R"((gpulab_emulator_[a-z_]+)\()");
+        CHECK(check_exported(header, R"((gpulab_emulator_[a-z_]+)\()") > 20);
     }
 }
 
-TEST_CASE("every function of the runtime API's header is in the library") {
-    check_exported(tree_root() / "include/gpulab-emulator/cuda_runtime_api.h",
-                   R"(^cudaError_t(cuda\w+)\()");
+TEST_CASE("every function of the runtime API's headers is in the library") {
+    std::size_t count = 0;
+    for (const auto& header : std::filesystem::directory_iterator(
+             tree_root() / "include/gpulab-emulator/emulator/api")) {
+        count += check_exported(header.path(), R"(cudaError_t((cuda|gpulab)\w+)\()");
+    }
+    CHECK(count > 200);
 }
 
 TEST_CASE("a program that was built against release 1.0 runs") {

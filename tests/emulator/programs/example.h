@@ -24,6 +24,10 @@ struct Example {
         std::exit(2);                                                                              \
     }
 
+#define EXPECT_OK(...) EXPECT((__VA_ARGS__) == cudaSuccess)
+// It also takes the error back from cudaGetLastError.
+#define EXPECT_ERROR(code, ...) EXPECT((__VA_ARGS__) == (code) && cudaGetLastError() == (code))
+
 constexpr unsigned all_lanes = 0xffffffff;
 
 // Device memory, which starts as zeros.

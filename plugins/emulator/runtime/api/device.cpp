@@ -69,9 +69,9 @@ void reset() {
     }
 }
 
-[[noreturn]] void refuse_peer(int peer) {
+[[noreturn]] void refuse_peer(int peer, cudaError_t code = cudaErrorInvalidDevice) {
     check_device(peer);
-    refuse(cudaErrorInvalidDevice, "invalid_argument", "a device is not its own peer",
+    refuse(code, "invalid_argument", "a device is not its own peer",
            "Ask cudaGetDeviceCount first: the emulator has one device.");
 }
 
@@ -248,7 +248,7 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
-    return api_call(THIS_CALL, [&] { refuse_peer(peer); });
+    return api_call(THIS_CALL, [&] { refuse_peer(peer, cudaErrorPeerAccessUnsupported); });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {

@@ -36,6 +36,8 @@ const char* cudaGetErrorString(cudaError_t error) {
         {cudaErrorNoDevice, "no CUDA-capable device is detected"},
         {cudaErrorInvalidDevice, "invalid device ordinal"},
         {cudaErrorUnsupportedLimit, "limit is not supported on this architecture"},
+        {cudaErrorPeerAccessUnsupported, "peer access is not supported between these two devices"},
+        {cudaErrorOperatingSystem, "OS call failed or operation not supported on this OS"},
         {cudaErrorInvalidResourceHandle, "invalid resource handle"},
         {cudaErrorIllegalState, "the operation cannot be performed in the present state"},
         {cudaErrorNotReady, "device not ready"},
