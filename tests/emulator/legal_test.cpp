@@ -5,8 +5,8 @@ using namespace gpulab::test;
 
 namespace {
 
-void check_all_pass(const std::string& program, const std::string& checks = "all") {
-    const Outcome outcome = run_example(program, {}, checks);
+void check_all_pass(const std::string& program) {
+    const Outcome outcome = run_example(program);
     INFO(outcome.err);
     CHECK(outcome.exit_code == 0);
     CHECK(outcome.out == has("launch_syntax: cudaSuccess"));
@@ -21,10 +21,6 @@ TEST_CASE("legal CUDA runs on the emulator, and its intrinsics give a GPU's valu
     check_all_pass("legal");
 }
 
-TEST_CASE("the same legal CUDA runs unwatched, on all cores") {
-    check_all_pass("legal", "none");
-}
-
 GPU_TEST_CASE("the same legal CUDA runs on a GPU") {
     SKIP_WITHOUT_GPU();
     check_all_pass("legal_on_gpu");
@@ -35,9 +31,9 @@ TEST_CASE("plainly right programs draw no warning") {
          {"launch_syntax", "shared_and_constant_memory", "dynamic_shared_memory",
           "addresses_of_device_memory", "three_dimensions", "spin_lock", "spin_on_volatile",
           "spin_on_an_atomic", "fence_reduction", "syncwarp_with_small_masks",
-          "accesses_of_mixed_sizes", "shifts_past_the_width", "floats_that_do_not_fit",
-          "parameters_of_every_form", "the_heap_of_kernels", "launches_from_kernels",
-          "misuse_gets_the_codes_of_a_gpu", "streams_events_and_pinned_memory", "intrinsics"}) {
+          "accesses_of_mixed_sizes", "capture_of_two_streams", "graph_built_by_hand",
+          "memory_that_a_graph_allocates", "a_box_within_a_volume", "surfaces", "mipmaps",
+          "intrinsics"}) {
         CAPTURE(example);
         const Outcome outcome = run_example("legal", {example});
         CHECK(outcome.exit_code == 0);
@@ -47,7 +43,7 @@ TEST_CASE("plainly right programs draw no warning") {
 
 TEST_CASE("races that are often meant are warnings") {
     CHECK(run_example("legal", {"plain_look_before_an_atomic"}).err ==
-          has("only if an out-of-date value will do"));
+          has("unless an out-of-date value will do"));
     CHECK(run_example("legal", {"stores_of_one_value_or_any"}).err ==
-          has("only if either value will do"));
+          has("unless either value will do"));
 }

@@ -165,7 +165,8 @@ Texel sample_image(const Texture& texture, const Image& image, std::array<float,
         const int k = corner >> 2;
         // A NaN or an infinity with no weight must not spread.
         if (const int weight = corner_weight(spans, i, j, k); weight != 0) {
-            blend.add(texel_at(texture, image, x.index[i], y.index[j], z.index[k]), weight / double{whole});
+            blend.add(texel_at(texture, image, x.index[i], y.index[j], z.index[k]),
+                      weight / double{whole});
         }
     }
     if (texture.format.f == cudaChannelFormatKindUnsigned) {

@@ -123,12 +123,14 @@ EXAMPLE(linear_filtering) {
     EXPECT(clamped(Fetch::line, 1.6f) == 1 + 26 / 256.0f && clamped(Fetch::line, 0.1f) == 0);
     EXPECT(Texture(line.resource, sampling(linear, cudaAddressModeWrap, true))(Fetch::line, 0) ==
            1.5f);
-    EXPECT(Texture(plane.resource, sampling(linear, cudaAddressModeBorder))(Fetch::plane, 4, 0.5f) ==
-           -2.5f);
+    EXPECT(Texture(plane.resource, sampling(linear, cudaAddressModeBorder))(Fetch::plane, 4,
+                                                                            0.5f) == -2.5f);
     EXPECT(Texture(plane.resource, sampling(linear))(Fetch::plane, 1.75f, 2) == 7.25f);
     EXPECT(Texture(volume.resource, sampling(linear))(Fetch::volume, 1, 1.75f, 3) == 45.5f);
-    // The weights of the four neighbours are rounded too: here to 176, 3, 75 and 2 in 256.
-    EXPECT(Texture(plane.resource, sampling(linear))(Fetch::plane, 133 / 256.0f, 205 / 256.0f) == (3 * 1 + 75 * 4 + 2 * 5) / 256.0f);
+    // Products of weights are rounded too: 251/256 x 179/256 to 176/256.
+    EXPECT(Texture(plane.resource, sampling(linear, cudaAddressModeBorder))(
+               Fetch::plane, 3.5f + 5 / 256.0f, 3.5f + 77 / 256.0f) ==
+           (176 * 15 - 80 * 8) / 256.0f);
 }
 
 EXAMPLE(layers_cubes_and_gathering) {

@@ -114,33 +114,33 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 blocks, dim3 th
     });
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
     return api_call(THIS_CALL, [&] {
-        const Kernel& kernel = checked_kernel(function);
+        const Kernel& found = checked_kernel(kernel);
         required(attributes, "the place for the attributes") = {
-            .sharedSizeBytes = kernel.static_shared_bytes,
+            .sharedSizeBytes = found.static_shared_bytes,
             .maxThreadsPerBlock = static_cast<int>(
-                std::min(kernel.code.most_threads, hardware::max_threads_per_block)),
+                std::min(found.code.most_threads, hardware::max_threads_per_block)),
             .numRegs = 32, // few enough to limit no block
             .ptxVersion = hardware::generation().architecture,
             .binaryVersion = hardware::generation().architecture,
-            .maxDynamicSharedSizeBytes = static_cast<int>(kernel.most_dynamic_shared()),
-            .preferredShmemCarveout = kernel.shared_carveout};
+            .maxDynamicSharedSizeBytes = static_cast<int>(found.most_dynamic_shared()),
+            .preferredShmemCarveout = found.shared_carveout};
     });
 }
 
-cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
     return api_call(THIS_CALL, [&] {
-        Kernel& kernel = checked_kernel(function);
+        Kernel& found = checked_kernel(kernel);
         if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-            allow_dynamic_shared(kernel, value);
+            allow_dynamic_shared(found, value);
         } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
             if (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared) {
                 refuse(cudaErrorInvalidValue, "invalid_argument",
                        fmt::format("the carveout is {}", value),
                        "Pass a percentage, from 0 to 100.");
             }
-            kernel.shared_carveout = value;
+            found.shared_carveout = value;
         } else if (attribute < cudaFuncAttributeClusterDimMustBeSet ||
                    attribute > cudaFuncAttributeClusterSchedulingPolicyPreference) {
             refuse(cudaErrorInvalidValue, "invalid_argument", "the attribute is unknown",
@@ -189,11 +189,11 @@ cudaError_t gpulab_emulator_best_block_size(int* blocks, int* threads, const voi
     });
 }
 
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* function,
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* kernel,
                                                       int blocks, int threads) {
     return api_call(THIS_CALL, [&] {
-        const Kernel& kernel = checked_kernel(function);
-        const int most = resident_blocks_per_multiprocessor(kernel, threads, 0);
+        const Kernel& found = checked_kernel(kernel);
+        const int most = resident_blocks_per_multiprocessor(found, threads, 0);
         if (blocks < 1 || blocks > most) {
             refuse(
                 cudaErrorInvalidValue, "invalid_argument",
@@ -204,9 +204,9 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
         }
         const hardware::Generation& generation = hardware::generation();
         required(shared_bytes, "the place for the size") =
-            std::min(kernel.most_dynamic_shared(), generation.shared_per_multiprocessor / blocks -
-                                                       generation.reserved_shared_per_block() -
-                                                       kernel.static_shared_bytes);
+            std::min(found.most_dynamic_shared(), generation.shared_per_multiprocessor / blocks -
+                                                      generation.reserved_shared_per_block() -
+                                                      found.static_shared_bytes);
     });
 }
 

@@ -136,16 +136,16 @@ cudaDeviceProp gpulab::emulator::device_properties() {
     return describe(figures);
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
     return api_call(THIS_CALL, [&] {
         check_device(device);
         Figures figures;
         describe(figures);
-        if (which < 1 || static_cast<std::size_t>(which) >= figures.attributes.size()) {
+        if (attribute < 1 || static_cast<std::size_t>(attribute) >= figures.attributes.size()) {
             refuse(cudaErrorInvalidValue, "invalid_argument", "the attribute is unknown",
                    "Pass a cudaDeviceAttr.");
         }
-        required(value, "the place for the value") = figures.attributes[which];
+        required(value, "the place for the value") = figures.attributes[attribute];
     });
 }
 

@@ -28,31 +28,31 @@ cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc* format, cudaArray_c
 /* Copies that may name an array. */
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms* parameters);
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms* parameters,
-                              cudaStream_t stream GPULAB_DEFAULT(0));
+                              cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x_bytes, size_t y, const void* from,
                                 size_t pitch, size_t row_bytes, size_t rows,
                                 enum cudaMemcpyKind direction);
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x_bytes, size_t y, const void* from,
                                      size_t pitch, size_t row_bytes, size_t rows,
                                      enum cudaMemcpyKind direction,
-                                     cudaStream_t stream GPULAB_DEFAULT(0));
+                                     cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x_bytes,
                                   size_t y, size_t row_bytes, size_t rows,
                                   enum cudaMemcpyKind direction);
 cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from,
                                        size_t x_bytes, size_t y, size_t row_bytes, size_t rows,
                                        enum cudaMemcpyKind direction,
-                                       cudaStream_t stream GPULAB_DEFAULT(0));
+                                       cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x_bytes, size_t y, const void* from,
                               size_t bytes, enum cudaMemcpyKind direction);
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x_bytes, size_t y, const void* from,
                                    size_t bytes, enum cudaMemcpyKind direction,
-                                   cudaStream_t stream GPULAB_DEFAULT(0));
+                                   cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x_bytes, size_t y,
                                 size_t bytes, enum cudaMemcpyKind direction);
 cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x_bytes, size_t y,
                                      size_t bytes, enum cudaMemcpyKind direction,
-                                     cudaStream_t stream GPULAB_DEFAULT(0));
+                                     cudaStream_t stream GPULAB_DEFAULT(nullptr));
 cudaError_t
 cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x_bytes, size_t to_y, cudaArray_const_t from,
                          size_t from_x_bytes, size_t from_y, size_t row_bytes, size_t rows,
