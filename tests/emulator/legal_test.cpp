@@ -27,13 +27,30 @@ GPU_TEST_CASE("the same legal CUDA runs on a GPU") {
 }
 
 TEST_CASE("plainly right programs draw no warning") {
-    for (const char* example :
-         {"launch_syntax", "shared_and_constant_memory", "dynamic_shared_memory",
-          "addresses_of_device_memory", "three_dimensions", "spin_lock", "spin_on_volatile",
-          "spin_on_an_atomic", "fence_reduction", "syncwarp_with_small_masks",
-          "accesses_of_mixed_sizes", "capture_of_two_streams", "graph_built_by_hand",
-          "memory_that_a_graph_allocates", "a_box_within_a_volume", "surfaces", "mipmaps",
-          "intrinsics"}) {
+    for (const char* example : {"launch_syntax",
+                                "shared_and_constant_memory",
+                                "dynamic_shared_memory",
+                                "addresses_of_device_memory",
+                                "three_dimensions",
+                                "spin_lock",
+                                "spin_on_volatile",
+                                "spin_on_an_atomic",
+                                "fence_reduction",
+                                "syncwarp_with_small_masks",
+                                "accesses_of_mixed_sizes",
+                                "capture_of_two_streams",
+                                "graph_built_by_hand",
+                                "memory_that_a_graph_allocates",
+                                "a_box_within_a_volume",
+                                "surfaces",
+                                "mipmaps",
+                                "capture_of_two_streams",
+                                "graph_built_by_hand",
+                                "memory_that_a_graph_allocates",
+                                "a_box_within_a_volume",
+                                "surfaces",
+                                "mipmaps",
+                                "intrinsics"}) {
         CAPTURE(example);
         const Outcome outcome = run_example("legal", {example});
         CHECK(outcome.exit_code == 0);

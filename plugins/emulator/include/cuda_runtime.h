@@ -4,6 +4,7 @@
 
 #include "cuda_runtime_api.h"
 #include "emulator/values.h"
+#include "library_types.h"
 
 #ifdef __cplusplus
 #include "emulator/channels.h"

@@ -187,6 +187,13 @@ enum cudaDeviceP2PAttr GPULAB_ANY_INT {
     cudaDevP2PAttrOnlyPartialNativeAtomicSupported = 5,
 };
 
+enum cudaRoundMode GPULAB_ANY_INT {
+    cudaRoundNearest = 0,
+    cudaRoundZero = 1,
+    cudaRoundPosInf = 2,
+    cudaRoundMinInf = 3,
+};
+
 typedef struct CUuuid_st {
     char bytes[16];
 } cudaUUID_t;

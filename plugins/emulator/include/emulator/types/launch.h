@@ -3,12 +3,11 @@
 
 #include "../codes.h"
 #include "../keywords.h"
+#include "../vectors.h"
 
 #include <stddef.h>
 
-#ifdef __cplusplus
-#include "../vectors.h"
-#else
+#ifndef __cplusplus
 typedef struct dim3 {
     unsigned x, y, z;
 } dim3;
