@@ -5,8 +5,8 @@ using namespace gpulab::test;
 
 namespace {
 
-void check_all_pass(const std::string& program) {
-    const Outcome outcome = run_example(program);
+void check_all_pass(const std::string& program, const std::string& checks = "all") {
+    const Outcome outcome = run_example(program, {}, checks);
     INFO(outcome.err);
     CHECK(outcome.exit_code == 0);
     CHECK(outcome.out == has("launch_syntax: cudaSuccess"));
@@ -19,6 +19,10 @@ void check_all_pass(const std::string& program) {
 
 TEST_CASE("legal CUDA runs on the emulator, and its intrinsics give a GPU's values") {
     check_all_pass("legal");
+}
+
+TEST_CASE("the same legal CUDA runs unwatched, on all cores") {
+    check_all_pass("legal", "none");
 }
 
 GPU_TEST_CASE("the same legal CUDA runs on a GPU") {
@@ -44,12 +48,13 @@ TEST_CASE("plainly right programs draw no warning") {
                                 "a_box_within_a_volume",
                                 "surfaces",
                                 "mipmaps",
-                                "capture_of_two_streams",
-                                "graph_built_by_hand",
-                                "memory_that_a_graph_allocates",
-                                "a_box_within_a_volume",
-                                "surfaces",
-                                "mipmaps",
+                                "shifts_past_the_width",
+                                "floats_that_do_not_fit",
+                                "parameters_of_every_form",
+                                "the_heap_of_kernels",
+                                "launches_from_kernels",
+                                "misuse_gets_the_codes_of_a_gpu",
+                                "streams_events_and_pinned_memory",
                                 "intrinsics"}) {
         CAPTURE(example);
         const Outcome outcome = run_example("legal", {example});
@@ -60,7 +65,7 @@ TEST_CASE("plainly right programs draw no warning") {
 
 TEST_CASE("races that are often meant are warnings") {
     CHECK(run_example("legal", {"plain_look_before_an_atomic"}).err ==
-          has("unless an out-of-date value will do"));
+          has("only if an out-of-date value will do"));
     CHECK(run_example("legal", {"stores_of_one_value_or_any"}).err ==
-          has("unless either value will do"));
+          has("only if either value will do"));
 }
