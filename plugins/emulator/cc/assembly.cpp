@@ -77,15 +77,16 @@ std::uint64_t alignment_of(const Statement& statement) {
 std::string renamed(const Statement& statement,
                     const std::map<std::string, std::string>& new_names) {
     std::string line;
-    const char* done = statement.line.data();
+    std::size_t done = 0;
     for (const std::string_view name :
          statement.label.empty() ? statement.names : std::vector{statement.label}) {
         if (const auto found = new_names.find(std::string(name)); found != new_names.end()) {
-            line.append(done, name.data()).append(found->second);
-            done = name.data() + name.size();
+            const auto start = static_cast<std::size_t>(name.data() - statement.line.data());
+            line.append(statement.line, done, start - done).append(found->second);
+            done = start + name.size();
         }
     }
-    return line.append(done, statement.line.data() + statement.line.size()) + '\n';
+    return line.append(statement.line, done) + '\n';
 }
 
 } // namespace

@@ -11,10 +11,12 @@ void find_parameters(const Source& source, Declaration& found) {
             found.parameters = source.find(at + (source[at + 1] == "(" ? 3 : 1), {"(", ";"});
             return;
         }
+        const bool is_name = source[at].is_word() && !is_cuda_keyword(source[at]);
         if (source.is(at, {"__attribute__", "__launch_bounds__", "alignas", "decltype",
-                           "__typeof__", "__cluster_dims__"})) {
+                           "__typeof__", "__cluster_dims__"}) ||
+            (!is_name && source.reads(at + 1, {"[", "["}))) {
             ++at;
-        } else if (source[at].is_word() && !is_cuda_keyword(source[at])) {
+        } else if (is_name) {
             const std::size_t name = at;
             at = source[at + 1] == "<" ? source.template_end(at + 1) : at;
             // Neither `float (*pointer)(float)` nor `Point origin(0, 0)`.
@@ -24,8 +26,6 @@ void find_parameters(const Source& source, Declaration& found) {
                 found.parameters = at + 1;
                 return;
             }
-        } else if (source.reads(at + 1, {"[", "["})) {
-            ++at;
         }
     }
 }

@@ -77,7 +77,7 @@ std::size_t rewrite_shift(Source& source, std::size_t at) {
 }
 
 void clamp(Source& source, const std::string& type, std::size_t open, std::size_t close) {
-    if (close > open + 1 && !(close == open + 2 && source[open + 1].is_number())) {
+    if (close > open + 1 && (close != open + 2 || !source[open + 1].is_number())) {
         source.text(open) += fmt::format(" ::gpulab::emulator::clamped<{}>(", type);
         source.text(close).insert(0, ")");
     }

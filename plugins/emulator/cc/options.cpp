@@ -171,8 +171,9 @@ private:
                 throw UsageError(
                     fmt::format("'{}' is no architecture; name one such as -arch=sm_86", value_));
             }
-            job_.architecture = std::max(
-                job_.architecture, digits == std::string::npos ? 0 : std::atoi(&value_[digits]));
+            job_.architecture =
+                std::max(job_.architecture,
+                         digits == std::string::npos ? 0 : std::stoi(value_.substr(digits, 3)));
         } else if (option({"-std", "--std"})) {
             job_.standard = value_;
         } else if (option({"-rdc", "--relocatable-device-code"})) {

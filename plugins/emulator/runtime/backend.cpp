@@ -28,7 +28,9 @@ void send(const gpulab_reply* reply, const Json& json) {
 
 int device_count() {
     const char* text = std::getenv("GPULAB_EMULATOR_DEVICES");
-    return text == nullptr ? 1 : std::clamp(std::atoi(text), 1, 1024);
+    return text == nullptr
+               ? 1
+               : static_cast<int>(std::clamp(std::strtol(text, nullptr, 10), 1L, 1024L));
 }
 
 void list_devices(const gpulab_reply* reply) {

@@ -286,8 +286,13 @@ void Block::resume() {
 }
 
 void Block::count_steps(std::uint64_t steps) {
-    if (is_watched_ &&
-        (grid_.has_stopped_watching() || (coverage.steps += steps) > coverage.last_step)) {
+    if (!is_watched_) {
+        return;
+    }
+    if (!grid_.has_stopped_watching()) {
+        coverage.steps += steps;
+    }
+    if (grid_.has_stopped_watching() || coverage.steps > coverage.last_step) {
         run_out_of_steps();
     }
 }

@@ -79,7 +79,7 @@ void check_direction(cudaMemcpyKind direction, Side to, Side from) {
     const bool from_device =
         direction == cudaMemcpyDeviceToHost || direction == cudaMemcpyDeviceToDevice;
     const bool is_destination = to_device && to == Side::pageable;
-    if (!is_destination && !(from_device && from == Side::pageable)) {
+    if (!is_destination && (!from_device || from != Side::pageable)) {
         return;
     }
     const char* fitting = names[(to >= Side::managed ? 1 : 0) + (from >= Side::managed ? 2 : 0)];

@@ -106,9 +106,10 @@ std::vector<SourceLine> read_lines(const Module& module, const void* code) {
     add(dwarf_linesrc(line, nullptr, nullptr), number);
     std::vector<Dwarf_Die> calls;
     add_inlined_calls(unit, address, calls);
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-        add(dwarf_filesrc(files, number_in(*call, DW_AT_call_file), nullptr, nullptr),
-            number_in(*call, DW_AT_call_line));
+    std::ranges::reverse(calls);
+    for (Dwarf_Die& call : calls) {
+        add(dwarf_filesrc(files, number_in(call, DW_AT_call_file), nullptr, nullptr),
+            number_in(call, DW_AT_call_line));
     }
     return lines;
 }

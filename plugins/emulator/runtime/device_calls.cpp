@@ -9,8 +9,8 @@
 
 using namespace gpulab::emulator;
 
-extern "C" [[noreturn]] void __assert_fail(const char*, const char*, unsigned,
-                                           const char*) noexcept;
+extern "C" __attribute__((noreturn)) void __assert_fail(const char*, const char*, unsigned,
+                                                        const char*) noexcept;
 
 namespace {
 

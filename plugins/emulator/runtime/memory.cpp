@@ -190,8 +190,8 @@ void release(const Buffer& buffer, Place place) {
     check(mapping);
     mapping.buffer.freed_at = place;
     heap().used -= buffer.size;
-    mmap(mapping.usable.data(), mapping.usable.size, PROT_NONE,
-         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    mprotect(mapping.usable.data(), mapping.usable.size, PROT_NONE);
+    madvise(mapping.usable.data(), mapping.usable.size, MADV_DONTNEED);
     heap().freed.push_back(mapping.whole());
     heap().unmap_freed(most_freed);
 }

@@ -114,6 +114,7 @@ void on_crash(int signal, const void* address, const void* code) {
         save_findings();
     };
     on_host_crash = on_crash;
+    catch_signals();
     on_exit(on_program_exit, nullptr);
 }
 

@@ -57,15 +57,15 @@ private:
 
 void catch_signals() {
     struct sigaction action = {};
-    if (sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_sigaction == on_signal) {
-        return;
-    }
-    action = {};
+
     action.sa_sigaction = on_signal;
     // The handler leaves by a fiber switch, which would not unblock the signal.
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) {
-        sigaction(signal, &action, &earlier_actions[signal]);
+        struct sigaction earlier = {};
+        if (sigaction(signal, &action, &earlier) == 0 && earlier.sa_sigaction != on_signal) {
+            earlier_actions[signal] = earlier;
+        }
     }
 }
 

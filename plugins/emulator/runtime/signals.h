@@ -3,8 +3,8 @@
 
 namespace gpulab::emulator {
 
-// Call it before each launch, as the program may have set a handler since. Signals from host code
-// still go to that handler.
+// Call it again before each launch, as the program may have set a handler since. Signals from host
+// code still go to that handler.
 void catch_signals();
 
 // Hears of a signal from host code that is about to end the process.
