@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 using namespace gpulab::test;
 namespace fs = std::filesystem;
@@ -78,6 +79,38 @@ TEST_CASE("a new lab finds the package of the tree that wrote it") {
 }
 
 // A lab cannot link to a sanitized SDK without the same flags.
+TEST_CASE("racecheck names both lines of a missing barrier in a new lab's variant" *
+          doctest::skip(is_sanitized)) {
+    SKIP_UNLESS(is_installed("cmake"), "cmake is not installed");
+    const Desk desk;
+    desk.gpulab({"new", "saxpy"});
+    desk.write("saxpy/variants/basic.cu", R"(#include "problem.h"
+__global__ void through_a_neighbour(Problem p) {
+    extern __shared__ float tile[];
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    tile[threadIdx.x] = i < p.n ? p.x[i] : 0;
+    if (i < p.n) p.z[i] = p.a * p.x[i] + p.y[i] + 0 * tile[blockDim.x - 1 - threadIdx.x];
+}
+void solve(const Problem& p) {
+    through_a_neighbour<<<(p.n + p.block - 1) / p.block, p.block, p.block * sizeof(float)>>>(p);
+}
+)");
+    must_succeed({"cmake", "-S", "saxpy", "-B", "saxpy/build", "-DGPULAB_CUDA=OFF"},
+                 desk.surroundings());
+    must_succeed({"cmake", "--build", "saxpy/build", "--parallel", "2"}, desk.surroundings());
+    const Run run = run_cases({"--lab", "saxpy", "--device", "emulator", "--plugin-path",
+                               desk / "saxpy/build/plugins", "--sanitize", "racecheck"});
+    CHECK(run.exit_code == 1);
+    REQUIRE(run.cases.size() == 1);
+    const Json& finding = run.cases[0].at("findings").at(0);
+    CHECK(finding["kind"] == "race");
+    std::set<int> lines;
+    for (const Json& place : finding["places"]) {
+        lines.insert(place["line"].get<int>());
+    }
+    CHECK(lines == std::set{5, 6});
+}
+
 TEST_CASE("the unpacked release runs the quickstart, and builds, runs and checks a new lab" *
           doctest::skip(is_sanitized)) {
     SKIP_UNLESS(fs::exists(tree_root() / "CPackConfig.cmake"), "only a build tree can be packed");
