@@ -69,6 +69,8 @@ TEST_CASE("a library that is given the wrong memory names the call") {
 TEST_CASE("cuBLAS says why it refuses a call") {
     CHECK(run_example("libraries_faulty", {"cublas_given_a_short_stride"}).err ==
           has("cublasSgemm does nothing, because lda is 3, and must be at least 4"));
+    CHECK(run_example("libraries_faulty", {"cublas_result_on_the_device"}).err ==
+          has("call cublasSetPointerMode"));
 }
 
 TEST_CASE("mistakes with the libraries in a kernel are found at the kernel's line") {

@@ -48,47 +48,40 @@ __device__ uint64_t bits_of(T value) {
     return bits;
 }
 
-#define MODES(X, name, x) X(name##_rn(x)) X(name##_rz(x)) X(name##_ru(x)) X(name##_rd(x))
-#define NARROW(X, word, x, y, z, xx, yy, zz)                                                       \
-    MODES(X, __float2##word, in.real)                                                              \
-    MODES(X, __int2##word, int(in.wide))                                                           \
-    MODES(X, __ll2##word, in.wide) MODES(X, __ull2##word, in.wide) MODES(X, __##word##2int, x)     \
-        MODES(X, __##word##2ushort, x) X(__##word##2ll_rz(x)) X(__##word##2uint_ru(x))             \
-            X(__##word##2short_rd(x)) X(__##word##2char_rz(x))                                     \
-                X(__double2##word(in.real * (1 + 0x1p-40))) X(__##word##2float(x)) X(x + y)        \
-                    X(x - y) X(x* y) X(x / y) X(-x) X(__habs(x)) X(__hfma(x, y, z))                \
-                        X(__hfma_relu(x, y, z)) X(__hfma_sat(x, y, z)) X(__hadd_sat(x, y))         \
-                            X(__hmul_sat(x, y)) X(__hmax(x, y)) X(__hmin(x, y))                    \
-                                X(__hmax_nan(x, y)) X(__hmin_nan(x, y)) X(x == y) X(x != y)        \
-                                    X(x < y) X(__hne(x, y)) X(__hgeu(x, y)) X(__hisinf(x))         \
-                                        X(__hisnan(x)) X(hceil(x)) X(hfloor(x)) X(hrint(x))        \
-                                            X(htrunc(x)) X(xx* yy) X(__hsub2(xx, yy))              \
-                                                X(__hfma2(xx, yy, zz)) X(__hcmadd(xx, yy, zz))     \
-                                                    X(__hle2(xx, yy)) X(__hgt2_mask(xx, yy))       \
-                                                        X(xx != yy) X(__hbltu2(xx, yy))            \
-                                                            X(__lowhigh2highlow(xx))               \
-                                                                X(__highs2##word##2(xx, yy))
-#define WIDTHS(X, name, ...) X(name##2(__VA_ARGS__)) X(name##4(__VA_ARGS__))
-#define INTEGERS(X)                                                                                \
-    WIDTHS(X, __vabs, a)                                                                           \
-    WIDTHS(X, __vabsss, a)                                                                         \
-    WIDTHS(X, __vneg, a) WIDTHS(X, __vnegss, a) WIDTHS(X, __vadd, a, b) WIDTHS(X, __vsub, a, b)    \
-        WIDTHS(X, __vaddss, a, b) WIDTHS(X, __vaddus, a, b) WIDTHS(X, __vsubss, a, b)              \
-            WIDTHS(X, __vsubus, a, b) WIDTHS(X, __vavgs, a, b) WIDTHS(X, __vavgu, a, b) WIDTHS(    \
-                X, __vhaddu, a, b) WIDTHS(X, __vabsdiffs, a, b) WIDTHS(X, __vabsdiffu, a, b)       \
-                WIDTHS(X, __vsads, a, b) WIDTHS(X, __vsadu, a, b) WIDTHS(X, __vmaxs, a, b)         \
-                    WIDTHS(X, __vminu, a, b) WIDTHS(X, __vcmpeq, a, b) WIDTHS(X, __vcmplts, a, b)  \
-                        WIDTHS(X, __vsetgeu, a, b) WIDTHS(X, __vsetne, a, b)                       \
-                            X(__hadd(int(a), int(b))) X(__rhadd(a, b)) X(__uhadd(a, b))            \
-                                X(__urhadd(a, b)) X(__fns(a, c % 32, int(c / 32 % 9) - 4))         \
-                                    X(__dp4a(int(a), int(b), int(c))) X(__dp2a_lo(a, b, c))        \
-                                        X(__dp2a_hi(int(a), int(b), int(c)))                       \
-                                            X(__vimax3_s32(a, b, c)) X(__vimin3_u16x2(a, b, c))    \
-                                                X(__vimax_s16x2_relu(a, b))                        \
-                                                    X(__viaddmin_s32_relu(a / 4, b / 4, c))        \
-                                                        X(__viaddmax_u16x2(a, b, c))
-#define EXPRESSIONS(X)                                                                             \
-    NARROW(X, half, h.x, i.x, j.x, h, i, j) NARROW(X, bfloat16, p.x, q.x, r.x, p, q, r) INTEGERS(X)
+// clang-format off
+#define MODES(X, name, x) \
+    X(name##_rn(x)) X(name##_rz(x)) X(name##_ru(x)) X(name##_rd(x))
+#define NARROW(X, word, x, y, z, xx, yy, zz) \
+    MODES(X, __float2##word, in.real) MODES(X, __int2##word, int(in.wide)) \
+    MODES(X, __ll2##word, in.wide) MODES(X, __ull2##word, in.wide) MODES(X, __##word##2int, x) \
+    MODES(X, __##word##2ushort, x) X(__##word##2ll_rz(x)) X(__##word##2uint_ru(x)) \
+    X(__##word##2short_rd(x)) X(__##word##2char_rz(x)) X(__double2##word(in.real * (1 + 0x1p-40))) \
+    X(__##word##2float(x)) X(x + y) X(x - y) X(x * y) X(x / y) X(-x) X(__habs(x)) \
+    X(__hfma(x, y, z)) X(__hfma_relu(x, y, z)) X(__hfma_sat(x, y, z)) X(__hadd_sat(x, y)) \
+    X(__hmul_sat(x, y)) X(__hmax(x, y)) X(__hmin(x, y)) X(__hmax_nan(x, y)) X(__hmin_nan(x, y)) \
+    X(x == y) X(x != y) X(x < y) X(__hne(x, y)) X(__hgeu(x, y)) X(__hisinf(x)) X(__hisnan(x)) \
+    X(hceil(x)) X(hfloor(x)) X(hrint(x)) X(htrunc(x)) X(xx * yy) X(__hsub2(xx, yy)) \
+    X(__hfma2(xx, yy, zz)) X(__hcmadd(xx, yy, zz)) X(__hle2(xx, yy)) X(__hgt2_mask(xx, yy)) \
+    X(xx != yy) X(__hbltu2(xx, yy)) X(__lowhigh2highlow(xx)) X(__highs2##word##2(xx, yy))
+#define WIDTHS(X, name, ...) \
+    X(name##2(__VA_ARGS__)) X(name##4(__VA_ARGS__))
+#define INTEGERS(X) \
+    WIDTHS(X, __vabs, a) WIDTHS(X, __vabsss, a) WIDTHS(X, __vneg, a) WIDTHS(X, __vnegss, a) \
+    WIDTHS(X, __vadd, a, b) WIDTHS(X, __vsub, a, b) WIDTHS(X, __vaddss, a, b) \
+    WIDTHS(X, __vaddus, a, b) WIDTHS(X, __vsubss, a, b) WIDTHS(X, __vsubus, a, b) \
+    WIDTHS(X, __vavgs, a, b) WIDTHS(X, __vavgu, a, b) WIDTHS(X, __vhaddu, a, b) \
+    WIDTHS(X, __vabsdiffs, a, b) WIDTHS(X, __vabsdiffu, a, b) WIDTHS(X, __vsads, a, b) \
+    WIDTHS(X, __vsadu, a, b) WIDTHS(X, __vmaxs, a, b) WIDTHS(X, __vminu, a, b) \
+    WIDTHS(X, __vcmpeq, a, b) WIDTHS(X, __vcmplts, a, b) WIDTHS(X, __vsetgeu, a, b) \
+    WIDTHS(X, __vsetne, a, b) X(__hadd(int(a), int(b))) X(__rhadd(a, b)) X(__uhadd(a, b)) \
+    X(__urhadd(a, b)) X(__fns(a, c % 32, int(c / 32 % 9) - 4)) X(__dp4a(int(a), int(b), int(c))) \
+    X(__dp2a_lo(a, b, c)) X(__dp2a_hi(int(a), int(b), int(c))) X(__vimax3_s32(a, b, c)) \
+    X(__vimin3_u16x2(a, b, c)) X(__vimax_s16x2_relu(a, b)) X(__viaddmin_s32_relu(a / 4, b / 4, c)) \
+    X(__viaddmax_u16x2(a, b, c))
+#define EXPRESSIONS(X) \
+    NARROW(X, half, h.x, i.x, j.x, h, i, j) NARROW(X, bfloat16, p.x, q.x, r.x, p, q, r) \
+    INTEGERS(X)
+// clang-format on
 
 __global__ void evaluate(const Inputs* inputs, uint64_t* out) {
     const int index = blockIdx.x * blockDim.x + threadIdx.x;
@@ -139,7 +132,8 @@ __global__ void special_functions(double one) {
     float sine, cosine;
     sincospif(1e6F * one + 0.5F, &sine, &cosine);
     assert(sine == 1 && cosine == 0 && sinpi(3 * one) == 0 && cospi(3 * one) == -1);
-    static_assert(sizeof rsqrt(1.0F) == 4 && sizeof normcdf(1.0F) == 4 && alignof(float4) == 16 && sizeof(char3) == 3);
+    static_assert(sizeof rsqrt(1.0F) == 4 && sizeof normcdf(1.0F) == 4 && alignof(float4) == 16 &&
+                  sizeof(char3) == 3);
 
     const half x = 0.75 * one;
     assert(is_near(hexp(x), exp(0.75), 1e-3) && is_near(hlog2(x), log2(0.75), 1e-3));

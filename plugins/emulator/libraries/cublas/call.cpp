@@ -52,6 +52,12 @@ bool Operand::write() const {
                        [](void* at, std::size_t bytes) { return emulator::writes(at, bytes); });
 }
 
+bool is_on_host(const void* address) {
+    cudaPointerAttributes attributes = {};
+    cudaPointerGetAttributes(&attributes, address);
+    return attributes.type != cudaMemoryTypeDevice;
+}
+
 Call::Call(cublasHandle_t handle, const char* name) : handle_(handle), name_(name) {
     if (handle == nullptr) {
         refuse("the handle is null; make one with cublasCreate");
@@ -78,6 +84,12 @@ void Call::require_at_least(int value, int least, const char* name) {
         refuse(name + (" is " + std::to_string(value)) + ", and must be at least " +
                std::to_string(least));
     }
+}
+
+void Call::require_on_host(const void* address) {
+    require(is_on_host(address),
+            "a scalar or the result is in device memory; call cublasSetPointerMode with "
+            "CUBLAS_POINTER_MODE_DEVICE first");
 }
 
 CBLAS_TRANSPOSE Call::option(cublasOperation_t operation) {

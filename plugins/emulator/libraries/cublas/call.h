@@ -70,6 +70,8 @@ struct Scalar {
     }
 };
 
+bool is_on_host(const void* address);
+
 class Call {
 public:
     Call(cublasHandle_t handle, const char* name);
@@ -94,7 +96,8 @@ public:
 
     template <class T>
     static Operand vector(const T* start, int count, int step = 1) {
-        return {start, sizeof(T), 1, count, std::abs(std::ptrdiff_t{step})};
+        return {static_cast<const void*>(start), sizeof(T), 1, count,
+                std::abs(std::ptrdiff_t{step})};
     }
 
     template <class T>
@@ -104,6 +107,7 @@ public:
             handle_->pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
             return {address, {}};
         }
+        require_on_host(address);
         return {nullptr, status_ == CUBLAS_STATUS_SUCCESS ? *address : T{}};
     }
 
@@ -128,6 +132,7 @@ public:
                 }
             });
         }
+        require_on_host(result);
         const cublasStatus_t queued = run([=] { *result = work(); });
         return queued != CUBLAS_STATUS_SUCCESS ? queued
                                                : status_of(cudaStreamSynchronize(handle_->stream));
@@ -138,6 +143,7 @@ private:
         return error == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
     }
     void refuse(const std::string& complaint);
+    void require_on_host(const void* address);
 
     cublasHandle_t handle_;
     const char* name_;

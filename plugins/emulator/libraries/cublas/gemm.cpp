@@ -182,6 +182,8 @@ cublasStatus_t gemm(Call call, const Product& p) {
 
 } // namespace
 
+// A list of matrices is passed as the address of the first pointer.
+// NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion)
 #define SHAPE                                                                                      \
     cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k
 
@@ -315,3 +317,4 @@ TYPED_GEMMS(S, float, CUDA_R_32F)
 TYPED_GEMMS(D, double, CUDA_R_64F)
 TYPED_GEMMS(C, cuComplex, CUDA_C_32F)
 TYPED_GEMMS(Z, cuDoubleComplex, CUDA_C_64F)
+// NOLINTEND(bugprone-multi-level-implicit-pointer-conversion)

@@ -85,8 +85,7 @@ template <class T, class Draw>
 curandStatus_t generate(const char* name, curandGenerator_t generator, T* out, std::size_t count,
                         Draw draw) {
     return with(generator, [&](Generator& state) {
-        constexpr std::size_t per_turn =
-            sizeof draw(static_cast<curandState*>(nullptr)) / sizeof(T);
+        constexpr std::size_t per_turn = count_of<decltype(draw(std::declval<curandState*>()))>;
         if (count % (state.takes_turns() ? per_turn : state.dimensions) != 0) {
             return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
         }
@@ -246,7 +245,7 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
 
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* out, size_t count,
                                      double lambda) {
-    if (!(lambda > 0 && lambda <= 400000)) {
+    if (lambda <= 0 || lambda > 400000 || std::isnan(lambda)) {
         return CURAND_STATUS_OUT_OF_RANGE;
     }
     return generate(__func__, generator, out, count,

@@ -11,6 +11,9 @@
 
 namespace gpulab::curand_library {
 
+template <class Drawn>
+constexpr std::size_t count_of = std::is_arithmetic_v<Drawn> ? 1 : 2;
+
 struct Position {
     unsigned long long seed = 0;
     unsigned long long offset = 0;
@@ -37,7 +40,7 @@ public:
             }
             const auto values = draw(&states_[turn]);
             std::memcpy(out, &values, sizeof values);
-            out += sizeof values / sizeof(T);
+            out += count_of<decltype(draw(&states_[turn]))>;
         }
         next_ = position;
     }
@@ -62,7 +65,7 @@ public:
             curandStatePhilox4_32_10 state;
             curand_init(position.seed, turn % threads, 4 * (turn / threads + wide_turns), &state);
             T four[4];
-            for (std::size_t at = 0; at < 4; at += sizeof draw(&state) / sizeof(T)) {
+            for (std::size_t at = 0; at < 4; at += count_of<decltype(draw(&state))>) {
                 const auto values = draw(&state);
                 std::memcpy(four + at, &values, sizeof values);
             }

@@ -142,7 +142,7 @@ ROUTINE(P, getrsBatched)(cublasHandle_t handle, cublasOperation_t trans, int n, 
     const CBLAS_TRANSPOSE op = call.option(trans);
     const Operand a = call.matrix(nullptr, sizeof(T), n, n, lda, "lda");
     const Operand b = call.matrix(nullptr, sizeof(T), n, nrhs, ldb, "ldb");
-    call.require(info != nullptr, "info must be an int in host memory");
+    call.require(info != nullptr && is_on_host(info), "info must be an int in host memory");
     const cublasStatus_t status = call.run([=] {
         if (!Call::vector(A, batches).read() || !Call::vector(B, batches).read() ||
             !pivot_table(pivots, n, batches).read()) {
