@@ -1,4 +1,4 @@
-# version_1/ holds the headers as they were released. Never edit them: what was built against them
+# version_N/ holds the headers as they were released. Never edit them: what was built against them
 # must load in every later release.
 foreach(backend emulator cuda)
     add_library(frozen_abi_${backend} MODULE plain_lab.c)
