@@ -49,6 +49,21 @@ Exercise& Exercise::rule(Rule wanted) {
     return *this;
 }
 
+Exercise& Exercise::at_most(Count count, detail::Bound bound, std::string advice) {
+    limits.push_back({count, true, std::move(bound), std::nullopt, std::move(advice)});
+    return *this;
+}
+
+Exercise& Exercise::at_least(Count count, detail::Bound bound, std::string advice) {
+    limits.push_back({count, false, std::move(bound), std::nullopt, std::move(advice)});
+    return *this;
+}
+
+Exercise& Exercise::at_most(Count count, detail::Bound factor, Count other, std::string advice) {
+    limits.push_back({count, true, std::move(factor), other, std::move(advice)});
+    return *this;
+}
+
 Exercise& Exercise::allow_host_output(std::string output_name) {
     host_outputs.push_back(std::move(output_name));
     return *this;

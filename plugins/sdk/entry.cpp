@@ -42,6 +42,19 @@ std::string reuse_key(const Request& request) {
     return key;
 }
 
+std::vector<CaseLimit> limits_of(const Request& request) {
+    std::vector<CaseLimit> limits;
+    const auto exercise = std::ranges::find(lab().exercises, request.variant, &Exercise::name);
+    if (exercise != lab().exercises.end()) {
+        for (const Limit& limit : exercise->limits) {
+            if (const double bound = limit.bound(params_reader(request)); std::isfinite(bound)) {
+                limits.push_back({limit, bound});
+            }
+        }
+    }
+    return limits;
+}
+
 void run_case(const Request& request, const gpulab_host& host, Reply& reply) {
     const Variant& variant = find_by_name(lab().variants, request.variant);
     Solver solver(contents(), variant, request, *host.device, reply);
@@ -81,6 +94,7 @@ void describe(const gpulab_reply* reply) {
 
 void plan(const char* json, const gpulab_reply* reply) {
     Plan planned;
+    std::vector<CaseLimit> limits;
     try {
         const Request request = read_request(json);
         planned.variant = request.variant;
@@ -88,10 +102,13 @@ void plan(const char* json, const gpulab_reply* reply) {
         if (lab().plan) {
             lab().plan(params_reader(request), planned);
         }
+        if (planned.mistakes.empty()) {
+            limits = limits_of(request);
+        }
     } catch (...) {
         planned.mistake("", exception_text());
     }
-    send(reply, write_plan(planned));
+    send(reply, write_plan(planned, limits));
 }
 
 void run(const char* json, const gpulab_host* host, const gpulab_reply* reply) {

@@ -100,6 +100,17 @@ Json exercise_json(const Exercise& exercise) {
         {"edge_cases", list_json(exercise.edge_cases, object_json)}};
 }
 
+Json limit_json(const CaseLimit& applied) {
+    const Limit& limit = applied.limit;
+    Json json{{"count", count_name(limit.count)},
+              {limit.is_upper ? "at_most" : "at_least", applied.bound},
+              {"advice", limit.advice}};
+    if (limit.times) {
+        json["times"] = count_name(*limit.times);
+    }
+    return json;
+}
+
 Json finding_json(const Finding& finding) {
     Json json{{"kind", finding.kind},
               {"severity", finding.is_warning ? "warning" : "error"},
@@ -192,12 +203,13 @@ std::string write_description(const Contents& contents, const Definition& lab) {
                  {"files", files}});
 }
 
-std::string write_plan(const Plan& plan) {
+std::string write_plan(const Plan& plan, const std::vector<CaseLimit>& limits) {
     const auto mistake_json = [](const auto& mistake) {
         return Json{{"param", mistake.first}, {"message", mistake.second}};
     };
     return dump({{"mistakes", list_json(plan.mistakes, mistake_json)},
-                 {"needs", list_json(plan.requirements, need_json)}});
+                 {"needs", list_json(plan.requirements, need_json)},
+                 {"limits", list_json(limits, limit_json)}});
 }
 
 std::string write_reply(const Reply& reply) {

@@ -47,10 +47,16 @@ struct Reply {
     std::vector<Plot> plots;
 };
 
+// A limit, with its bound for one case's parameters.
+struct CaseLimit {
+    const Limit& limit;
+    double bound;
+};
+
 Request read_request(const char* json);
 
 std::string write_description(const Contents& contents, const Definition& lab);
-std::string write_plan(const Plan& plan);
+std::string write_plan(const Plan& plan, const std::vector<CaseLimit>& limits);
 std::string write_reply(const Reply& reply);
 
 } // namespace gpulab::detail

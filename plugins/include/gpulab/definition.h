@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpulab/case.h>
+#include <gpulab/limits.h>
 
 #include <deque>
 
@@ -61,7 +62,7 @@ struct Variant {
     Variant& cpu_peer(const std::string& library_name);
 };
 
-// What an exercise asks of a solution beyond the right answer. The emulator enforces it.
+// Two ready-made limits: `solve` makes exactly one launch, which is cooperative; it shuffles.
 enum class Rule { one_cooperative_launch, shuffles };
 
 struct Exercise {
@@ -69,8 +70,15 @@ struct Exercise {
     std::vector<Rule> rules;
     std::vector<Named<Scalar>> edge_cases;
     std::vector<std::string> host_outputs;
+    std::vector<detail::Limit> limits;
 
     Exercise& rule(Rule wanted);
+    // A count is the total of one call of `solve`. The first limit that a solution breaks is
+    // reported with its `advice`, a sentence that says what to look at.
+    Exercise& at_most(Count count, detail::Bound bound, std::string advice);
+    Exercise& at_least(Count count, detail::Bound bound, std::string advice);
+    // At most `factor` times another count, such as the ideal.
+    Exercise& at_most(Count count, detail::Bound factor, Count other, std::string advice);
     // Lets a solution copy this output up from the host. Kernels must write all the others.
     Exercise& allow_host_output(std::string output_name);
     // Add them from small to large. Each must suit the emulator.
@@ -92,8 +100,7 @@ struct Plan {
 };
 
 struct Definition {
-    // Fills in the lab's own Params struct.
-    using ReadParams = std::function<void(void*)>;
+    using ReadParams = detail::Bound::ReadParams;
 
     std::string summary;
     // Deques, so that references to earlier entries outlive later declarations.

@@ -1,0 +1,69 @@
+// What the emulator's profiler counts. docs/profiler.md defines each count.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+// Each with its words in a message. Those from global_loads on are counted for each source line.
+#define GPULAB_COUNTS(X)                                                                           \
+    X(launches, "launches")                                                                        \
+    X(cooperative_launches, "cooperative launches")                                                \
+    X(blocks, "blocks")                                                                            \
+    X(threads, "threads")                                                                          \
+    X(busiest_thread_accesses, "memory accesses in one thread")                                    \
+    X(bytes_to_device, "bytes copied to the device")                                               \
+    X(bytes_to_host, "bytes copied to the host")                                                   \
+    X(bytes_within_device, "bytes copied within the device")                                       \
+    X(global_loads, "global loads")                                                                \
+    X(global_load_requests, "global load requests")                                                \
+    X(global_load_sectors, "global load sectors")                                                  \
+    X(ideal_global_load_sectors, "ideal global load sectors")                                      \
+    X(global_load_bytes, "bytes of global loads")                                                  \
+    X(global_stores, "global stores")                                                              \
+    X(global_store_requests, "global store requests")                                              \
+    X(global_store_sectors, "global store sectors")                                                \
+    X(ideal_global_store_sectors, "ideal global store sectors")                                    \
+    X(global_store_bytes, "bytes of global stores")                                                \
+    X(shared_loads, "shared loads")                                                                \
+    X(shared_load_requests, "shared load requests")                                                \
+    X(shared_load_wavefronts, "shared load wavefronts")                                            \
+    X(ideal_shared_load_wavefronts, "ideal shared load wavefronts")                                \
+    X(shared_stores, "shared stores")                                                              \
+    X(shared_store_requests, "shared store requests")                                              \
+    X(shared_store_wavefronts, "shared store wavefronts")                                          \
+    X(ideal_shared_store_wavefronts, "ideal shared store wavefronts")                              \
+    X(bank_conflicts, "bank conflicts")                                                            \
+    X(global_atomics, "global atomics")                                                            \
+    X(global_atomic_requests, "global atomic requests")                                            \
+    X(global_atomic_collisions, "colliding global atomics")                                        \
+    X(shared_atomics, "shared atomics")                                                            \
+    X(shared_atomic_requests, "shared atomic requests")                                            \
+    X(shared_atomic_collisions, "colliding shared atomics")                                        \
+    X(constant_loads, "constant loads")                                                            \
+    X(barriers, "barriers")                                                                        \
+    X(shuffles, "shuffles")                                                                        \
+    X(warp_steps, "warp steps")                                                                    \
+    X(active_lane_steps, "active lane steps")
+
+namespace gpulab {
+
+#define GPULAB_COUNT_ITSELF(name, words) name,
+#define GPULAB_COUNT_NAME(name, words) #name,
+#define GPULAB_COUNT_WORDS(name, words) words,
+enum class Count { GPULAB_COUNTS(GPULAB_COUNT_ITSELF) };
+inline constexpr std::array count_names{GPULAB_COUNTS(GPULAB_COUNT_NAME)};
+inline constexpr std::array count_words{GPULAB_COUNTS(GPULAB_COUNT_WORDS)};
+#undef GPULAB_COUNT_WORDS
+#undef GPULAB_COUNT_NAME
+#undef GPULAB_COUNT_ITSELF
+#undef GPULAB_COUNTS
+
+constexpr const char* count_name(Count count) {
+    return count_names[static_cast<std::size_t>(count)];
+}
+
+constexpr const char* count_in_words(Count count) {
+    return count_words[static_cast<std::size_t>(count)];
+}
+
+} // namespace gpulab
