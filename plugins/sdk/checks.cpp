@@ -20,13 +20,23 @@ bool low_words_differ_by(const WrongItem& item, std::uint32_t difference) {
     return found && expected && static_cast<std::uint32_t>(*found - *expected) == difference;
 }
 
+// "[20][0]" for the flat index 2560 in rows of 128.
+std::string subscripts(std::uint64_t index, const std::vector<std::uint64_t>& shape) {
+    std::string inner;
+    for (std::size_t dimension = shape.size(); dimension-- > 1; index /= shape[dimension]) {
+        inner.insert(0, text("[", index % shape[dimension], "]"));
+    }
+    return text("[", index, "]", inner);
+}
+
 } // namespace
 
-void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent) {
+void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent,
+                            const std::vector<std::uint64_t>& shape) {
     item.expected = expected.value;
-    const bool is_single = extent.items == 1;
+    const bool is_single = extent.items == 1 && shape.size() < 2;
     that(false,
-         text(item.array, is_single ? "" : text("[", item.index, "]"),
+         text(item.array, is_single ? "" : subscripts(item.index, shape),
               extent.is_unwritten ? " was never written" : text(" is ", item.found), ", expected ",
               expected.value, expected.remark,
               is_single ? "" : text(" (", extent.wrong_items, " of ", extent.items, " differ)")));

@@ -24,6 +24,14 @@ runs:
     return run_cases({session, "--device", device, "--plugin-path", folder});
 }
 
+Run run_forms(const std::string& forms) {
+    return run_session(
+        "runs: [{lab: probe, variants: [kernel], params: {fault: [none, wrong_item], "
+        "form: [" +
+            forms + "]}}]",
+        "emulator", {"--plugin-path", probe_folder()});
+}
+
 void check_case(const Run& run, const std::string& id, const std::string& status,
                 const std::string& reason) {
     const Json& result = run["probe/" + id];
@@ -66,6 +74,29 @@ void check_verdicts(const Run& run) {
 
 TEST_CASE("each fault of a variant or a lab gets its own verdict") {
     check_verdicts(run_probe("emulator"));
+}
+
+TEST_CASE("a message names an item by the output's shape, and a finding by its flat index") {
+    const Run run = run_forms("matrix, cube");
+    check_case(run, "kernel[fault=none,form=matrix]", "passed", "");
+    check_case(run, "kernel[fault=wrong_item,form=matrix]", "failed",
+               "y[1][3] is 15, expected 14 within 0.25 (1 of 100 differ)");
+    check_case(run, "kernel[fault=wrong_item,form=cube]", "failed", "y[0][1][2] is 15");
+    const Json& finding = run["probe/kernel[fault=wrong_item,form=matrix]"].at("findings").at(0);
+    CHECK(finding.at("array") == "y");
+    CHECK(finding.at("index") == 7);
+}
+
+TEST_CASE("near takes a vector, and a tolerance that grows with the expected value") {
+    const Run run = run_forms("vector, short_vector, relative, both_parts, infinite");
+    check_case(run, "kernel[fault=none,form=vector]", "passed", "");
+    check_case(run, "kernel[fault=wrong_item,form=vector]", "failed", "expected 14 within 0.25");
+    check_case(run, "kernel[fault=none,form=short_vector]", "error",
+               "y has 100 items and its reference 3");
+    check_case(run, "kernel[fault=none,form=relative]", "passed", "");
+    check_case(run, "kernel[fault=wrong_item,form=relative]", "failed", "expected 14 within 0.875");
+    check_case(run, "kernel[fault=wrong_item,form=both_parts]", "passed", "");
+    check_case(run, "kernel[fault=none,form=infinite]", "failed", "(100 of 100 differ)");
 }
 
 TEST_CASE("a peer that does not load is skipped, and its lab still runs") {

@@ -17,12 +17,14 @@ inline constexpr std::uint32_t poison_word = 0x7ff5a5a5;
 template <class T>
 class Buffer {
 public:
-    Buffer(std::string name, T* data, std::uint64_t size)
-        : name_(std::move(name)), data_(data), size_(size) {}
+    // `shape` has the length of each dimension, the outermost first. A flat array needs none.
+    Buffer(std::string name, T* data, std::uint64_t size, std::vector<std::uint64_t> shape = {})
+        : name_(std::move(name)), data_(data), size_(size), shape_(std::move(shape)) {}
 
     const std::string& name() const { return name_; }
     T* data() const { return data_; }
     std::uint64_t size() const { return size_; }
+    const std::vector<std::uint64_t>& shape() const { return shape_; }
 
     T at(std::uint64_t index) const {
         T item{};
@@ -64,6 +66,7 @@ private:
     std::string name_;
     T* data_;
     std::uint64_t size_;
+    std::vector<std::uint64_t> shape_;
 };
 
 // Whether the item at this index of an output still holds the poison.

@@ -88,6 +88,17 @@ public:
         return {name, static_cast<T*>(add_output(name, count, sizeof(T))), count};
     }
 
+    // The same for a row-major array of several dimensions: output<float>("C", {rows, columns}).
+    // Checks still take a flat index, and their messages name an item as C[20][0].
+    template <class T>
+    Buffer<T> output(const std::string& name, std::initializer_list<std::uint64_t> shape) {
+        std::uint64_t count = 1;
+        for (const std::uint64_t length : shape) {
+            count *= length;
+        }
+        return {name, output<T>(name, count).data(), count, shape};
+    }
+
     // The result of `make()`, kept while consecutive cases have the same parameters and seed, so
     // that the variants share one input or reference.
     template <class Make>

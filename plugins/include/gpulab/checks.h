@@ -19,6 +19,17 @@ struct ExpectedItem {
     std::string remark{};
 };
 
+// An item may differ from its expected value by absolute + relative * |expected|.
+struct Tolerance {
+    double absolute = 0;
+    double relative = 0;
+
+    double around(double expected) const {
+        // A share of infinity would let every item pass.
+        return std::isfinite(expected) ? absolute + relative * std::abs(expected) : absolute;
+    }
+};
+
 class Checks {
 public:
     // Every item of the output satisfies `is_right(index, item)`. For the first that does not,
@@ -46,7 +57,8 @@ public:
         }
         const T item = output.at(wrong.first);
         add_wrong_item({output.name(), wrong.first, item, 0}, ExpectedItem{wanted(wrong.first)},
-                       {sizeof(T), output.size(), wrong.count, is_poison(item, wrong.first)});
+                       {sizeof(T), output.size(), wrong.count, is_poison(item, wrong.first)},
+                       output.shape());
     }
 
     // Item i of the output is exactly `expected(i)`.
@@ -57,22 +69,36 @@ public:
 
     template <class T>
     void equal(const Buffer<T>& output, const std::vector<T>& expected) {
-        if (output.size() != expected.size()) {
-            throw std::logic_error(text(output.name(), " has ", output.size(),
-                                        " items and its reference ", expected.size()));
-        }
-        equal(output, [&](std::uint64_t i) { return expected[i]; });
+        equal(output, items_of(expected, output));
     }
 
-    // Item i of the output is within `tolerance` of `expected(i)`.
-    template <class T, class Right>
-    void near(const Buffer<T>& output, Right expected, double tolerance) {
+    // Item i of the output is within the tolerance of `expected(i)`, as in
+    // near(y, expected, {.absolute = 1e-9, .relative = 1e-6}).
+    template <class T, std::invocable<std::uint64_t> Right>
+    void near(const Buffer<T>& output, Right expected, Tolerance tolerance) {
         each(
             output,
-            [&](std::uint64_t i, T item) { return std::abs(item - expected(i)) <= tolerance; },
+            [&](std::uint64_t i, T item) {
+                const auto right = expected(i);
+                return distance(item, right) <= tolerance.around(static_cast<double>(right));
+            },
             [&](std::uint64_t i) {
-                return ExpectedItem{expected(i), text(" within ", tolerance)};
+                const auto right = expected(i);
+                return ExpectedItem{right,
+                                    text(" within ", tolerance.around(static_cast<double>(right)))};
             });
+    }
+
+    // The reference may have a more precise type than the output.
+    template <class T, class Precise>
+    void near(const Buffer<T>& output, const std::vector<Precise>& expected, Tolerance tolerance) {
+        near(output, items_of(expected, output), tolerance);
+    }
+
+    // Either of the two, with an absolute tolerance alone.
+    template <class T, class Right>
+    void near(const Buffer<T>& output, const Right& expected, double tolerance) {
+        near(output, expected, Tolerance{.absolute = tolerance});
     }
 
     // Anything else. `complaint` is the reason if the condition is false.
@@ -108,7 +134,26 @@ private:
         bool is_unwritten; // the first wrong item
     };
 
-    void add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent);
+    void add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent,
+                        const std::vector<std::uint64_t>& shape);
+
+    // A reference as a function of the index.
+    template <class Item, class T>
+    static auto items_of(const std::vector<Item>& reference, const Buffer<T>& output) {
+        if (output.size() != reference.size()) {
+            throw std::logic_error(text(output.name(), " has ", output.size(),
+                                        " items and its reference ", reference.size()));
+        }
+        return [&reference](std::uint64_t i) { return reference[i]; };
+    }
+
+    // Right for unsigned types too, and 0 between equal infinities.
+    template <class A, class B>
+    static double distance(A first, B second) {
+        const std::common_type_t<A, B> a = first;
+        const std::common_type_t<A, B> b = second;
+        return a == b ? 0 : static_cast<double>(a < b ? b - a : a - b);
+    }
 
     template <class T>
     static bool is_nan(T item) {
