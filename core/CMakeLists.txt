@@ -27,7 +27,9 @@ target_link_libraries(gpulab_core
             $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 include(report/page/embed.cmake)
-gpulab_embed_report_page(gpulab_core)
+gpulab_embed_page(gpulab_core report report/page/*.css report/page/*.js)
+gpulab_embed_page(gpulab_core profile report/page/page.css report/page/dom.js report/page/format.js
+                  report/profile_page/*.css report/profile_page/*.js)
 
 add_executable(gpulab cli/main.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_core)

@@ -1,8 +1,10 @@
 #include "check/feedback.h"
 
 #include "common/text.h"
+#include "report/counts_view.h"
 #include "report/findings.h"
 #include "report/text_table.h"
+#include "report/waste.h"
 
 #include <fmt/format.h>
 
@@ -92,8 +94,19 @@ std::string conclusion(const Suite& suite, const Judgement& judgement) {
 
 } // namespace
 
+std::string counts_beside_variants(const CaseResult& own, std::span<const CaseResult> built_in) {
+    Named<Counts> rows{{"yours", own.profile.value_or(Profile()).counts}};
+    for (const CaseResult& other : built_in) {
+        if (other.profile && other.status == Status::passed) {
+            rows.emplace_back(other.variant, other.profile->counts);
+        }
+    }
+    return fmt::format("Counts for {}, from the emulator. {}\n{}", case_title(own), counts_legend,
+                       counts_view(counts_table("", rows)));
+}
+
 std::string feedback_text(const Suite& suite, const Judgement& judgement, const Device& device,
-                          std::span<const CaseResult> built_in) {
+                          BuiltInResults built_in) {
     std::string remarks;
     for (const std::string& remark : judgement.remarks) {
         remarks += remark + '\n';
@@ -102,11 +115,16 @@ std::string feedback_text(const Suite& suite, const Judgement& judgement, const 
         remarks += fmt::format("Left out {}\n", reason);
     }
     const bool was_timed = judgement.grade == Grade::passed && judgement.cases.back().time;
+    std::string counts;
+    if (const auto& own = judgement.counted; own && own->profile && !built_in.counted.empty()) {
+        counts =
+            counts_beside_variants(*own, built_in.counted) + waste_view(*own->profile, 3, "  ");
+    }
     std::string text = fmt::format("{}: {} on {}, seed {}\n", suite.name, judgement.file.string(),
                                    device.identity.label, suite.work.session.seed);
     for (const std::string& part :
-         {indented(judgement.compiler_messages, ""), cases_text(suite, judgement), remarks,
-          was_timed ? times_text(judgement, built_in) : "", conclusion(suite, judgement)}) {
+         {indented(judgement.compiler_messages, ""), cases_text(suite, judgement), remarks, counts,
+          was_timed ? times_text(judgement, built_in.timed) : "", conclusion(suite, judgement)}) {
         text += part.empty() ? "" : '\n' + part;
     }
     return clean_text(text);

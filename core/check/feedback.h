@@ -5,8 +5,15 @@
 
 namespace gpulab::host {
 
-// `built_in` are the lab's variants on the case on which the file was timed.
+// The lab's own variants, on the cases on which the file was timed and counted.
+struct BuiltInResults {
+    std::span<const CaseResult> timed;
+    std::span<const CaseResult> counted;
+};
+
 std::string feedback_text(const Suite& suite, const Judgement& judgement, const Device& device,
-                          std::span<const CaseResult> built_in);
+                          BuiltInResults built_in);
+
+std::string counts_beside_variants(const CaseResult& own, std::span<const CaseResult> built_in);
 
 } // namespace gpulab::host

@@ -2,7 +2,8 @@
 
 #include "check/cache.h"
 #include "check/compiler.h"
-#include "check/rules.h"
+#include "check/device_work.h"
+#include "check/limits.h"
 #include "common/errors.h"
 #include "process/interrupt.h"
 #include "results/verdict.h"
@@ -35,9 +36,12 @@ public:
             worker_.device().is_emulator() ? run_in_every_order(one) : run_once(one, timing, 0);
         work_.add(outcome);
         CaseResult& result = outcome.result;
-        if (outcome.counts && result.status == Status::passed) {
-            if (auto broken = broken_rule(suite_.rules, *outcome.counts)) {
+        if (result.profile && result.status == Status::passed) {
+            if (auto broken = broken_limit(suite_.rules, one.limits, *result.profile)) {
                 add_error(result, Status::failed, std::move(*broken));
+            }
+            if (!counted_ || counted_->status == Status::passed) {
+                counted_ = result;
             }
         }
         if (is_failure(result.status)) {
@@ -48,6 +52,7 @@ public:
     }
 
     const DeviceWork& work() const { return work_; }
+    const std::optional<CaseResult>& counted() const { return counted_; }
 
 private:
     CaseOutcome run_once(const Case& one, bool timing, std::uint64_t order) {
@@ -56,7 +61,8 @@ private:
                               .out = artifacts_.path(),
                               .solution = module_,
                               .order = order,
-                              .step_limit = steps_per_millisecond * one.timeout.count()});
+                              .step_limit = steps_per_millisecond * one.timeout.count(),
+                              .profile = order == 0});
         if (const Finding* error = first_error(outcome.result.findings);
             error != nullptr && error->kind == "step_limit") {
             add_error(
@@ -107,26 +113,34 @@ private:
     fs::path module_;
     TemporaryFolder artifacts_ = scratch_folder();
     DeviceWork work_;
+    std::optional<CaseResult> counted_;
 };
 
-// A GPU counts no launches or shuffles and hides most races, so the emulator follows it. A case
-// that may be too large for that is tested against the rules on the smallest edge case.
+// A GPU counts nothing and hides most races, so the emulator follows it. For a case from --set,
+// which may be too large for that, the limits are tested on the largest edge case.
 // Returns false once the emulator is too slow to follow, which is no fault of the solution.
 bool repeat_on_emulator(CaseResult& result, const Suite& suite, SolutionRunner& emulated) {
     auto edge = std::ranges::find(suite.edge_cases, result.id, &Case::id);
     if (edge == suite.edge_cases.end()) {
-        if (suite.rules.empty()) {
+        if (!suite.has_limits() || suite.options.overrides.settings.empty()) {
             return true;
         }
-        edge = suite.edge_cases.begin();
+        --edge;
     }
     CaseResult second = emulated.run(*edge, false);
-    const bool rules_are_tested = suite.rules.empty() || edge != suite.edge_cases.begin();
-    if (second.status == Status::timeout && rules_are_tested) {
-        result.warnings.emplace_back("from here on, the emulator was too slow to look for races");
+    if (second.status == Status::timeout && (!suite.has_limits() || emulated.counted())) {
+        result.warnings.emplace_back(
+            "from here on, the emulator was too slow to look for races or to count");
         return false;
     }
-    if (is_failure(second.status)) {
+    if (second.id == result.id) {
+        result.profile = std::move(second.profile);
+    }
+    if (const Finding* error = first_error(second.findings);
+        error != nullptr && error->kind == "limit") {
+        add_error(result, Status::failed, *error);
+        result.rerun = std::move(second.rerun);
+    } else if (is_failure(second.status)) {
         result.status = second.status;
         result.reason = "right on the GPU this time, but on the emulator: " + second.reason;
         result.findings = std::move(second.findings);
@@ -208,13 +222,13 @@ void build_and_run(const Suite& suite, DeviceWorker& worker, Judgement& judgemen
         const Build second = for_emulator.get();
         if (second.module) {
             emulated.emplace(suite, judgement.file, emulator, *second.module);
-        } else if (suite.rules.empty()) {
+        } else if (!suite.has_limits()) {
             judgement.remarks.push_back(
                 "Only the GPU judged this file, which does not build for the emulator: " +
                 second.first_error);
         } else {
             judgement.remarks.emplace_back(
-                "nvcc builds this file, but the exercise has a rule that "
+                "nvcc builds this file, but the exercise has limits that "
                 "the emulator enforces, so it must build there too.");
             return grade_as_unbuilt(judgement, second);
         }
@@ -222,6 +236,7 @@ void build_and_run(const Suite& suite, DeviceWorker& worker, Judgement& judgemen
     SolutionRunner runner(suite, judgement.file, worker, *build.module);
     run_suite(suite, runner, emulated ? &*emulated : nullptr, judgement);
     require_device_work(suite, (emulated ? *emulated : runner).work(), judgement);
+    judgement.counted = (emulated ? *emulated : runner).counted();
     grade_by_cases(judgement);
 }
 
@@ -267,6 +282,18 @@ std::vector<CaseResult> time_built_in_variants(const Suite& suite, DeviceWorker&
         results.push_back(worker.run(one, {true, artifacts.path()}).result);
     }
     worker.discard();
+    return results;
+}
+
+std::vector<CaseResult> count_built_in_variants(const Suite& suite, const CaseResult& counted) {
+    const auto own = std::ranges::find(suite.cases(), counted.id, &Case::id);
+    const TemporaryFolder artifacts = scratch_folder();
+    DeviceWorker worker(suite.emulator, suite.work.catalog);
+    std::vector<CaseResult> results;
+    for (const Case& one :
+         built_in_cases(suite, own != suite.cases().end() ? *own : suite.edge_cases.back())) {
+        results.push_back(worker.run(one, {.out = artifacts.path(), .profile = true}).result);
+    }
     return results;
 }
 

@@ -13,6 +13,8 @@ struct Judgement {
     std::string compiler_messages{};
     std::vector<std::string> remarks{};
     std::vector<CaseResult> cases{}; // those that ran; the last has a time if it was timed
+    // The first case that broke a limit, or else the last that passed on the emulator.
+    std::optional<CaseResult> counted{};
 
     std::size_t passed() const;
 };
@@ -25,6 +27,9 @@ void check_hidden_cases(const Suite& suite);
 
 // Runs the lab's own variants on the case on which a solution was timed.
 std::vector<CaseResult> time_built_in_variants(const Suite& suite, DeviceWorker& worker);
+
+// Runs the lab's own variants on the emulator, on the case of `counted`.
+std::vector<CaseResult> count_built_in_variants(const Suite& suite, const CaseResult& counted);
 
 // "n=1000,block=48", or "the defaults".
 std::string case_title(const CaseResult& result);

@@ -108,25 +108,37 @@ public:
         mark.device = worker.device().identity;
         mark.time = judgement.grade == Grade::passed ? judgement.cases.back().time : std::nullopt;
         for (const CaseResult& result : judgement.cases) {
-            mark.cases.push_back({result.id, result.status, result.reason, result.findings});
+            mark.cases.push_back(
+                {result.id, result.status, result.reason, result.findings,
+                 result.profile ? std::optional(result.profile->counts) : std::nullopt});
         }
         const std::lock_guard lock(mutex_);
+        // Counts are shown once the answers are right: for a pass, or beside a broken limit.
+        const auto& own = judgement.counted;
+        const bool shows_counts =
+            own && (judgement.grade == Grade::passed || own->status != Status::passed);
         try {
-            if (mark.time && built_in_.empty()) {
-                built_in_ = time_built_in_variants(suite_, worker);
+            if (mark.time && timed_.empty()) {
+                timed_ = time_built_in_variants(suite_, worker);
             }
-        } catch (const MachineError& error) { // the mark does not depend on these times
-            fmt::print(stderr, "gpulab: cannot time the lab's variants: {}\n", error.what());
+            if (shows_counts && counted_[own->id].empty()) {
+                counted_[own->id] = count_built_in_variants(suite_, *own);
+            }
+        } catch (const MachineError& error) { // the mark does not depend on these
+            fmt::print(stderr, "gpulab: cannot run the lab's variants: {}\n", error.what());
             worker.discard();
         }
-        mark.feedback = feedback_text(suite_, judgement, worker.device(), built_in_);
+        mark.feedback = feedback_text(suite_, judgement, worker.device(),
+                                      {timed_, counted_[shows_counts ? own->id : ""]});
         return mark;
     }
 
 private:
     const Suite& suite_;
     std::mutex mutex_;
-    std::vector<CaseResult> built_in_; // timed once, when the first file passes
+    // The lab's variants run once, when the first file needs them.
+    std::vector<CaseResult> timed_;
+    std::map<std::string, std::vector<CaseResult>> counted_; // by the id of the solution's case
 };
 
 } // namespace

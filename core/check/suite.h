@@ -1,4 +1,4 @@
-// The test suite of one `gpulab check`: the cases and rules that every file must pass.
+// The test suite of one `gpulab check`: the cases and limits that every file must pass.
 #pragma once
 
 #include "run/journal.h"
@@ -20,6 +20,10 @@ struct Suite {
     std::optional<JournalHeader> resumed; // of the marking that --resume goes on with
 
     const std::vector<Case>& cases() const { return work.session.cases; }
+    bool has_limits() const {
+        return !rules.empty() ||
+               std::ranges::any_of(edge_cases, [](const Case& one) { return !one.limits.empty(); });
+    }
     bool is_on_gpu() const { return !choice.devices.front().is_emulator(); }
 };
 

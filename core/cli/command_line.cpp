@@ -42,7 +42,8 @@ std::vector<std::string> with_flags_as_operands(const Command& command,
         });
         const bool is_own = option != command.options.end();
         (is_own || *word == "--help" || *word == "-h" ? own : others).push_back(*word);
-        if (is_own && word->find('=') == std::string::npos && word + 1 != dashes) {
+        if (is_own && !option->value.empty() && word->find('=') == std::string::npos &&
+            word + 1 != dashes) {
             own.push_back(*++word);
         }
     }

@@ -13,6 +13,7 @@ Command emulate_command();
 Command list_command();
 Command merge_command();
 Command new_command();
+Command profile_command();
 Command report_command();
 Command run_command();
 Command starter_command();
@@ -23,8 +24,8 @@ Command worker_command();
 inline std::vector<Command> all_commands() {
     return {run_command(),     list_command(),    describe_command(), devices_command(),
             compare_command(), merge_command(),   submit_command(),   report_command(),
-            emulate_command(), starter_command(), check_command(),    new_command(),
-            worker_command()};
+            emulate_command(), profile_command(), starter_command(),  check_command(),
+            new_command(),     worker_command()};
 }
 
 } // namespace gpulab::host

@@ -60,6 +60,10 @@ void check_can_run(const Workload& work, const DeviceChoice& choice, const RunOp
                                      "narrow it with --variant, --set or --filter",
                                      work.session.cases.size(), choice.devices.size()));
     }
+    if (options.profile && !choice.devices.front().is_emulator()) {
+        throw UsageError("--profile counts on the emulator, so leave --device out; on a GPU, use "
+                         "--in-process under ncu");
+    }
     if (!options.sanitizer.empty() && !choice.devices.front().is_emulator()) {
         find_sanitizer();
     }

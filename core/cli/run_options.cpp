@@ -83,6 +83,7 @@ std::vector<Option> run_options() {
         {"no-timing", "", "check the answers only"},
         {"sanitize", "TOOL",
          "memcheck, racecheck, synccheck or initcheck; on the emulator, any turns all checks on"},
+        {"profile", "", "run on the emulator, and count each case's memory accesses"},
         {"in-process", "", "run one case once in this process, for ncu or cuda-gdb"},
         {"out", "DIR", "where the results go (default: a new folder under results/)"},
         {"dry-run", "", "check the session and list its cases"},
@@ -145,7 +146,11 @@ RunOptions read_run_options(const CommandLine& line) {
         read_duration(line, "timeout")};
     options.plugin_paths = line.values("plugin-path");
 
+    options.profile = line.has("profile");
     options.device = line.value("device").value_or("auto");
+    if (options.profile && options.device == "auto") {
+        options.device = "emulator";
+    }
     for (const std::string& text : line.values("assume")) {
         options.assumptions.push_back(read_assumption(text));
     }

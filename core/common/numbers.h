@@ -28,6 +28,9 @@ std::optional<std::chrono::milliseconds> parse_duration(std::string_view text);
 // `4096`, `48KiB`, `1.5 GiB`; kB, MB, GB and TB are powers of ten.
 std::optional<std::uint64_t> parse_bytes(std::string_view text);
 
+// "1,048,576".
+std::string with_commas(std::uint64_t number);
+
 // "512 B", "48 KiB", "139.8 GiB".
 std::string format_bytes(std::uint64_t bytes);
 

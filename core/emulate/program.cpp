@@ -86,9 +86,12 @@ int wait_for_program(const fs::path& program, std::vector<std::string>& argument
 
 } // namespace
 
-ProgramBuild build_program(const std::vector<std::string>& words, const std::string& checks) {
+ProgramBuild build_program(const std::vector<std::string>& words, const ProgramSettings& settings) {
     std::vector<std::string> command{tree_root() / "lib/gpulab/gpulab-emulator-cc", "--nvcc-check",
-                                     checks == "all" ? "--checks=all" : "--checks=auto"};
+                                     settings.checks == "all" ? "--checks=all" : "--checks=auto"};
+    if (settings.with_counts) {
+        command.emplace_back("--counts");
+    }
     command.insert(command.end(), words.begin(), words.end());
     const TemporaryFolder folder = scratch_folder();
     const fs::path text = folder.path() / "text";
@@ -124,12 +127,14 @@ Finding build_error(const std::string& messages) {
 }
 
 ProgramRun run_program(const fs::path& program, std::vector<std::string> arguments,
-                       const std::string& checks) {
+                       const ProgramSettings& settings) {
     const TemporaryFolder folder = scratch_folder();
     const fs::path report = folder.path() / "findings.json";
-    setenv("GPULAB_CHECKS", checks.c_str(), 1);
+    setenv("GPULAB_CHECKS", settings.checks.c_str(), 1);
+    setenv("GPULAB_PROFILE", settings.with_counts ? "1" : "", 1);
     setenv("GPULAB_FINDINGS", report.c_str(), 1);
     ProgramRun run{wait_for_program(program, arguments)};
+    run.name = fs::path(arguments.front()).filename();
     // There is none if the program was stopped before it had any finding.
     if (fs::exists(report)) {
         const Json json = parse_json(read_file(report));
@@ -138,6 +143,7 @@ ProgramRun run_program(const fs::path& program, std::vector<std::string> argumen
         read_optional(json, "blocks", run.blocks);
         read_optional(json, "checked_blocks", run.checked_blocks);
         read_optional(json, "kernels", run.kernels);
+        read_optional(json, "profile", run.profile);
     }
     return run;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/finding.h"
+#include "model/profile.h"
 
 #include <filesystem>
 
@@ -12,9 +13,13 @@ struct ProgramBuild {
     std::string messages;
 };
 
-// `words` are files and nvcc's flags. `checks` is all, auto or none. Throws UsageError or
-// MachineError.
-ProgramBuild build_program(const std::vector<std::string>& words, const std::string& checks);
+struct ProgramSettings {
+    std::string checks; // all, auto or none
+    bool with_counts = false;
+};
+
+// `words` are files and nvcc's flags. Throws UsageError or MachineError.
+ProgramBuild build_program(const std::vector<std::string>& words, const ProgramSettings& settings);
 
 Finding build_error(const std::string& messages);
 
@@ -24,11 +29,13 @@ struct ProgramRun {
     std::uint64_t blocks = 0;
     std::uint64_t checked_blocks = 0;
     std::vector<std::string> kernels; // of the first launches
+    std::optional<Profile> profile;
+    std::string name; // of the program, for a title
 };
 
 // The program gets this process's streams, and prints its findings itself. `arguments` start with
 // the name that it is to see as its own. Throws MachineError.
 ProgramRun run_program(const std::filesystem::path& program, std::vector<std::string> arguments,
-                       const std::string& checks);
+                       const ProgramSettings& settings);
 
 } // namespace gpulab::host

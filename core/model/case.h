@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/lab.h"
+#include "model/profile.h"
 
 #include <chrono>
 
@@ -19,6 +20,7 @@ struct Case {
     bool may_skip = false;
     std::uint64_t seed = 1;
     std::chrono::milliseconds timeout{60'000};
+    std::vector<Limit> limits{}; // if the variant is an exercise
 };
 
 struct ParamMistake {
@@ -30,6 +32,7 @@ struct ParamMistake {
 struct Plan {
     std::vector<ParamMistake> mistakes;
     std::vector<Need> needs;
+    std::vector<Limit> limits{};
 };
 
 } // namespace gpulab::host

@@ -33,13 +33,13 @@ GPULAB_JSON(ParamDescription, REQUIRED_KEYS(name) OPTIONAL_KEYS(help) REQUIRED_K
 GPULAB_JSON(VariantDescription, REQUIRED_KEYS(name) OPTIONAL_KEYS(summary, role, needs))
 GPULAB_JSON(ExerciseDescription, REQUIRED_KEYS(name) OPTIONAL_KEYS(rules, edge_cases))
 GPULAB_JSON(ParamMistake, OPTIONAL_KEYS(param) REQUIRED_KEYS(message))
-GPULAB_JSON(Plan, OPTIONAL_KEYS(mistakes, needs))
+GPULAB_JSON(Plan, OPTIONAL_KEYS(mistakes, needs, limits))
 
 GPULAB_JSON(Ceilings, OPTIONAL_KEYS(read_gbps, write_gbps, copy_gbps, launch_us))
 GPULAB_JSON(Time, REQUIRED_KEYS(method, median_ms) OPTIONAL_KEYS(spread, samples_ms))
 GPULAB_JSON(Table, OPTIONAL_KEYS(title) REQUIRED_KEYS(columns, rows))
 GPULAB_JSON(SourceLine, REQUIRED_KEYS(file, line) OPTIONAL_KEYS(text))
-GPULAB_JSON(MarkedCase, REQUIRED_KEYS(id, status) OPTIONAL_KEYS(reason, findings))
+GPULAB_JSON(MarkedCase, REQUIRED_KEYS(id, status) OPTIONAL_KEYS(reason, findings, counts))
 GPULAB_JSON(Mark, REQUIRED_KEYS(file, path_sum, contents_sum, suite_sum, verdict, passed, total)
             OPTIONAL_KEYS(reason, feedback, device, time, cases))
 // clang-format on
@@ -122,6 +122,9 @@ void to_json(Json& json, const CaseResult& value) {
                   may_skip);
     REQUIRED_KEYS(values, tolerances, metrics, time, artifacts, notes, warnings, tables, plots);
     REQUIRED_KEYS(output, rerun);
+    if (value.profile) {
+        json.update(Json(*value.profile));
+    }
 }
 
 void read_outcome(const Json& json, CaseResult& value) {
@@ -133,6 +136,9 @@ void from_json(const Json& json, CaseResult& value) {
     REQUIRED_KEYS(id, lab, variant);
     OPTIONAL_KEYS(role, params, given, device, may_skip, time, warnings, output, rerun);
     read_outcome(json, value);
+    if (json.contains("counts")) {
+        value.profile = json.get<Profile>();
+    }
 }
 
 void check_format(const Json& json, std::string_view origin) {

@@ -18,6 +18,7 @@ struct MarkedCase {
     Status status = Status::error;
     std::string reason;
     std::vector<Finding> findings;
+    std::optional<Counts> counts{};
 };
 
 struct Mark {

@@ -3,7 +3,9 @@
 
 #include "common/text.h"
 #include "model/json.h"
+#include "report/counts_view.h"
 #include "report/findings.h"
+#include "report/page.h"
 #include "results/comparison_file.h"
 #include "results/verdict.h"
 
@@ -11,8 +13,6 @@
 #include <map>
 
 namespace gpulab::host {
-
-extern const std::string_view report_page; // page/embed.cmake makes it
 
 namespace {
 
@@ -76,6 +76,10 @@ std::size_t size_of(const Table& table) {
 }
 
 Json case_json(CaseResult result, std::size_t device, std::size_t& picture_size) {
+    if (const auto profile = std::exchange(result.profile, std::nullopt)) {
+        result.tables.push_back(lines_table(profile->lines));
+        result.tables.back().title = "Counts of each line, with the ideal in brackets";
+    }
     const auto is_over_budget = [&](const auto& picture) {
         picture_size += size_of(picture);
         return size_of(picture) > 0 && picture_size > picture_budget;
@@ -151,18 +155,7 @@ std::string page_data(const Results& given, const std::optional<Comparison>& com
 } // namespace
 
 std::string html_report(const Results& results, const std::optional<Comparison>& comparison) {
-    constexpr std::string_view marker = "{{data}}";
-    const std::size_t at = report_page.find(marker);
-    std::string page(report_page.substr(0, at));
-    // With no `<`, no text can end the script element, or open a comment inside it.
-    for (const char c : page_data(results, comparison)) {
-        if (c == '<') {
-            page += "\\u003c";
-        } else {
-            page += c;
-        }
-    }
-    return page.append(report_page.substr(at + marker.size()));
+    return with_data(report_page, page_data(results, comparison));
 }
 
 } // namespace gpulab::host

@@ -18,4 +18,7 @@ std::string csv_report(const Results& results);
 std::string csv_line(const std::vector<Scalar>& cells);
 std::string html_report(const Results& results, const std::optional<Comparison>& comparison);
 
+// The page that `gpulab profile --html` writes. It reads the source files that the lines name.
+std::string profile_html(const std::string& title, const Profile& profile);
+
 } // namespace gpulab::host

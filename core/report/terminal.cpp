@@ -1,7 +1,9 @@
 #include "report/terminal.h"
 
+#include "report/counts_view.h"
 #include "report/findings.h"
 #include "report/text_table.h"
+#include "report/waste.h"
 #include "results/verdict.h"
 
 #include <fmt/format.h>
@@ -161,6 +163,19 @@ std::string table_view(const Table& table) {
            (table.rows.size() > most_rows ? "    ... the rest is in report.html\n" : "");
 }
 
+std::string case_counts_view(const Cases& cases) {
+    Named<Counts> rows;
+    for (const CaseResult* result : cases) {
+        if (result->profile && rows.size() < most_rows) {
+            rows.emplace_back(shorten(result->id.substr(result->id.find('/') + 1), 70),
+                              result->profile->counts);
+        }
+    }
+    return rows.empty() ? ""
+                        : fmt::format("\n  Counts. {}\n{}", counts_legend,
+                                      counts_view(counts_table("case", rows)));
+}
+
 // Tables, notes, warnings and output. Variants often agree, so a table or a note is shown once.
 std::string details_view(const Cases& cases, const LabView& view) {
     std::set<std::string> shown;
@@ -170,7 +185,7 @@ std::string details_view(const Cases& cases, const LabView& view) {
     std::string text;
     std::size_t count = 0;
     for (const CaseResult* result : cases) {
-        std::string details;
+        std::string details = result->profile ? waste_view(*result->profile, 2, "    ") : "";
         for (const Table& table : result->tables) {
             details += once(table_view(table));
         }
@@ -245,8 +260,12 @@ std::string terminal_view(const Results& results) {
             .second.push_back(&result);
     }
     for (const auto& [lab, cases] : labs) {
-        text += fmt::format("\n{}\n{}{}", styled(one_line(lab), Style::bold), view.table(cases),
-                            details_view(cases, view));
+        text += fmt::format("\n{}\n{}{}{}", styled(one_line(lab), Style::bold), view.table(cases),
+                            case_counts_view(cases), details_view(cases, view));
+    }
+    if (std::ranges::any_of(results.cases,
+                            [](auto& result) { return result.profile.has_value(); })) {
+        text += fmt::format("\n{}\n", counts_caveat);
     }
     text += failures_view(results, view) + '\n';
     for (const std::string& gap : results.absent) {

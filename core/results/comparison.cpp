@@ -2,6 +2,7 @@
 
 #include "common/names.h"
 #include "model/expect.h"
+#include "results/compare_counts.h"
 #include "results/compare_times.h"
 #include "results/verdict.h"
 
@@ -183,6 +184,11 @@ public:
             comparison.notes.push_back(fmt::format("The times of {} case{} are not compared: {}.",
                                                    count, count == 1 ? "" : "s", reason));
         }
+        if (uncounted_ > 0) {
+            comparison.notes.push_back(fmt::format(
+                "The counts of {} case{} are not compared: only one of the runs had --profile.",
+                uncounted_, uncounted_ == 1 ? "" : "s"));
+        }
     }
 
 private:
@@ -195,6 +201,17 @@ private:
                 compare_times(*before.time, *after.time, rules_.threshold, after.role)));
             change.old_ms = before.time->median_ms;
             change.new_ms = after.time->median_ms;
+        }
+        if (before.profile && after.profile) {
+            const auto [rises, falls] =
+                compare_counts(*before.profile, *after.profile, rules_.threshold);
+            if (!rises.empty() || !falls.empty()) {
+                change.change = rises.empty() ? Change::faster : Change::slower;
+                change.detail =
+                    (rises.empty() ? falls : rises) + (same_seed_ ? "" : " (the seeds differ)");
+            }
+        } else if (before.profile || after.profile) {
+            ++uncounted_;
         }
         if (const std::string answers = changed_answers(before, after); !answers.empty()) {
             change.change = Change::changed_answer;
@@ -235,6 +252,7 @@ private:
     bool same_seed_;
     bool several_devices_;
     std::size_t compared_ = 0;
+    std::size_t uncounted_ = 0;
     std::map<std::string, std::size_t> untimed_; // by reason
 };
 

@@ -41,8 +41,15 @@ struct CaseJobs {
         CaseSettings settings{options.timing, options.out, artifact_dir(position, device),
                               options.verify_timeout};
         settings.watch = !options.sanitizer.empty();
-        return options.in_process ? run_in_process(one, device, work.catalog, settings).result
-                                  : worker.run(one, settings).result;
+        settings.profile = options.profile;
+        CaseResult result = options.in_process
+                                ? run_in_process(one, device, work.catalog, settings).result
+                                : worker.run(one, settings).result;
+        if (result
+                .profile) { // the lines hold the totals, and a case may make thousands of launches
+            result.profile->launches.clear();
+        }
+        return result;
     }
 
     std::vector<JobResult> operator()(DeviceWorker& worker,

@@ -87,7 +87,8 @@ std::string differences(const Fingerprint& one, const Fingerprint& other) {
     if (one.version == other.version) {
         note(&Fingerprint::plugins, "the plugins");
     }
-    note(&Fingerprint::options, "the options (--device, --assume, --no-timing or --sanitize)");
+    note(&Fingerprint::options,
+         "the options (--device, --assume, --no-timing, --profile or --sanitize)");
     return join_words(parts, "and");
 }
 

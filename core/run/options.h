@@ -17,6 +17,7 @@ struct RunOptions {
     std::size_t jobs = 1;
     bool timing = true;
     std::string sanitizer; // such as "memcheck"
+    bool profile = false;
     std::optional<std::chrono::milliseconds> verify_timeout;
     bool in_process = false;
 

@@ -72,10 +72,10 @@ JournalHeader describe_run(const Workload& work, const DeviceChoice& choice,
     header.seed = work.session.seed;
     header.started = now_as("%Y-%m-%dT%H:%M:%SZ", gmtime_r);
     header.environment = environment_of(choice, options);
-    header.fingerprint =
-        take_fingerprint(work.session, work.catalog, choice.devices.front().identity.kind,
-                         fmt::format("{} {} {} {}", choice.each, options.timing, options.sanitizer,
-                                     assumptions_text(options)));
+    header.fingerprint = take_fingerprint(
+        work.session, work.catalog, choice.devices.front().identity.kind,
+        fmt::format("{} {} {} {}{}", choice.each, options.timing, options.sanitizer,
+                    assumptions_text(options), options.profile ? " profile" : ""));
     header.shard = options.shard.value_or(Shard{});
     header.cases = positions_in_shard(work.session.cases, header.shard).size();
     header.each = choice.each;

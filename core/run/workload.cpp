@@ -87,6 +87,9 @@ std::string with_case_options(Words words, const Case& one, std::string_view dev
     for (const Need& need : options.assumptions) {
         add_option(words, "--assume", to_text(need));
     }
+    if (options.profile) {
+        words.emplace_back("--profile");
+    }
     if (!options.sanitizer.empty()) {
         add_option(words, "--sanitize", options.sanitizer);
     }

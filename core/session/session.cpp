@@ -106,6 +106,7 @@ public:
         for (std::size_t i = 0; i < plans.size(); ++i) {
             Case& planned = cases_.at(i);
             planned.needs.insert(planned.needs.end(), plans[i].needs.begin(), plans[i].needs.end());
+            planned.limits = plans[i].limits;
             for (const auto& [param, message] : plans[i].mistakes) {
                 if (reported.emplace(groups_[i], param).second) {
                     mistakes_.add(place_of(param, planned, *groups_[i]),

@@ -23,13 +23,7 @@ struct CaseSettings {
     std::uint64_t order = 0; // of the threads: by index, or else seeded
     bool watch = false;      // checks a lab's own variant as it does a solution
     std::optional<std::uint64_t> step_limit{};
-};
-
-// What the emulator saw the case do.
-struct Counts {
-    std::uint64_t launches = 0;
-    std::uint64_t cooperative_launches = 0;
-    std::uint64_t shuffles = 0;
+    bool profile = false;
 };
 
 // Where the answers in one output of a solution came from. Items that are 0 do not count.
@@ -41,7 +35,7 @@ struct OutputOrigin {
 
 struct CaseOutcome {
     CaseResult result;
-    std::optional<Counts> counts{};
+    std::optional<std::uint64_t> launches{}; // only the emulator knows
     std::vector<OutputOrigin> outputs{};
     bool has_device_fault = false; // the backend decided the status, and not the lab's check
     bool ended_in_lab = true;      // in its set-up or check, and not in the variant

@@ -62,8 +62,11 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
     if (settings.solution) {
         for_plugin["solution"] = std::filesystem::absolute(*settings.solution).string();
     }
-    Json for_backend{
-        {"id", one.id}, {"seed", one.seed}, {"order", settings.order}, {"watch", settings.watch}};
+    Json for_backend{{"id", one.id},
+                     {"seed", one.seed},
+                     {"order", settings.order},
+                     {"watch", settings.watch},
+                     {"profile", settings.profile}};
     if (settings.step_limit) {
         for_backend["step_limit"] = *settings.step_limit;
     }
@@ -98,10 +101,11 @@ void read_backend_report(const Json& report, CaseOutcome& outcome) {
             result.warnings.push_back(to_text(finding));
         }
     }
-    if (report.contains("counts")) {
-        Counts& value = outcome.counts.emplace();
-        const Json& json = report.at("counts");
-        OPTIONAL_KEYS(launches, cooperative_launches, shuffles);
+    read_optional(report.value("counts", Json::object()), "launches", outcome.launches);
+    read_optional(report, "profile", result.profile);
+    if (report.contains("profile") && !result.profile) {
+        result.warnings.emplace_back(
+            "there are no counts, since an older gpulab built this lab; build it again");
     }
 }
 

@@ -106,6 +106,12 @@ gpulab::Definition gpulab::define_lab() {
 
     lab.exercise("cooperative")
         .rule(Rule::one_cooperative_launch)
+        .at_most(
+            Count::busiest_thread_accesses,
+            [](const Params& params) {
+                return std::max<std::uint64_t>(params.n / 2, 500) * params.rounds;
+            },
+            "Share the cells among many threads.")
         .allow_host_output("spare")
         .edge_case({{"n", 1}, {"rounds", 1}})
         .edge_case({{"n", 2}, {"rounds", 2}})

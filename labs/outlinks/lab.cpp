@@ -220,6 +220,12 @@ gpulab::Definition gpulab::define_lab() {
     lab.value("max_pair", "the most that one pair has; not from in_degree");
     lab.value("evenly_divides", "whether the thread count divides n; from the row variants");
 
-    add_edge_cases(lab.exercise("row_per_thread"));
+    add_edge_cases(lab.exercise("row_per_thread")
+                       .at_least(
+                           Count::threads,
+                           [](const Params& params) {
+                               return params.file ? no_limit : static_cast<double>(params.n - 1);
+                           },
+                           "Launch a thread for each row."));
     return lab.finish();
 }

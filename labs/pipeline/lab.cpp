@@ -64,7 +64,11 @@ void run(const Params& params, gpulab::Case& test) {
     record_traffic(params, test);
 }
 
-void add_edge_cases(gpulab::Exercise& exercise) {
+void finish_exercise(gpulab::Exercise& exercise) {
+    exercise.at_most(
+        gpulab::Count::busiest_thread_accesses,
+        [](const Params& params) { return std::max<std::uint64_t>(params.n / 2, 500); },
+        "Share the elements among many threads.");
     for (const int n : {1, 2, 33, 257}) {
         exercise.edge_case({{"n", n}}).edge_case({{"n", n}, {"input", "random"}});
     }
@@ -96,7 +100,9 @@ gpulab::Definition gpulab::define_lab() {
     lab.value("last", "C[n - 1]");
     lab.value("sum", "the sum of C modulo 2^64");
 
-    add_edge_cases(lab.exercise("three_kernels"));
-    add_edge_cases(lab.exercise("cooperative").rule(Rule::one_cooperative_launch));
+    finish_exercise(
+        lab.exercise("three_kernels")
+            .at_least(Count::launches, 3, "Give each of the three tasks a kernel of its own."));
+    finish_exercise(lab.exercise("cooperative").rule(Rule::one_cooperative_launch));
     return lab.finish();
 }

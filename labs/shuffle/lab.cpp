@@ -76,6 +76,9 @@ void run(const Params& params, gpulab::Case& test) {
 
 void add_edge_cases(gpulab::Exercise& exercise) {
     exercise.rule(gpulab::Rule::shuffles)
+        .at_least(
+            gpulab::Count::shuffles, [](const Params& params) { return params.n / 64; },
+            "Every warp must exchange its values by shuffles, and not read them from memory.")
         .edge_case({{"n", 1}})
         .edge_case({{"n", 4}, {"input", "random"}})
         .edge_case({{"n", 10}})

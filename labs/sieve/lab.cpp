@@ -154,8 +154,21 @@ gpulab::Definition gpulab::define_lab() {
 
     lab.value("count", "how many primes there are from lo to hi");
 
-    add_small_edge_cases(lab.exercise("shared_block"));
-    Exercise& segmented = lab.exercise("segmented");
+    add_small_edge_cases(
+        lab.exercise("shared_block")
+            .at_most(Count::blocks, 1, Count::launches, "Launch a single block.")
+            .at_least(
+                Count::shared_loads,
+                [](const Params& params) { return params.hi - params.lo >= 100 ? 1 : no_limit; },
+                "Keep the sieve in a __shared__ array."));
+    Exercise& segmented =
+        lab.exercise("segmented")
+            .at_least(
+                Count::blocks,
+                [](const Params& params) {
+                    return params.hi - params.lo >= 2'000'000 ? 2 : no_limit;
+                },
+                "Cut the range into segments, and give each to a block of its own.");
     add_small_edge_cases(segmented);
     add_large_edge_cases(segmented);
     return lab.finish();

@@ -1,3 +1,4 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
@@ -40,7 +41,7 @@ gpulab_ship_entries(include include/gpulab-emulator)
 file(GLOB cc_sources CONFIGURE_DEPENDS cc/*.cpp)
 add_executable(gpulab_emulator_cc ${cc_sources})
 target_include_directories(gpulab_emulator_cc PRIVATE include)
-target_link_libraries(gpulab_emulator_cc PRIVATE gpulab_support fmt::fmt Threads::Threads)
+target_link_libraries(gpulab_emulator_cc PRIVATE gpulab_support Boost::headers fmt::fmt Threads::Threads)
 target_compile_options(gpulab_emulator_cc PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(gpulab_emulator_cc PRIVATE ${GPULAB_COMMON_HEADERS} <future> <fmt/format.h>)
 set_target_properties(gpulab_emulator_cc PROPERTIES

@@ -85,7 +85,8 @@ TEST_CASE("memory is aligned, filled, hashed and limited") {
 }
 
 TEST_CASE("barriers and shuffles hold on all cores and in every order, and are counted") {
-    for (const int order : {0, 1, 2}) {
+    for (const auto& [order, is_counted] :
+         {std::pair(0, false), {0, true}, {1, true}, {2, false}}) {
         const Json ending = run_case(
             6,
             [](int* totals) {
@@ -96,12 +97,15 @@ TEST_CASE("barriers and shuffles hold on all cores and in every order, and are c
                     CHECK(totals[round] == 40 * (63 * 32 + 64 * (totals[round - 1] % 7)));
                 }
             },
-            order);
+            order, {{"profile", is_counted}});
         CHECK_FALSE(ending.contains("fault"));
-        const Json& counts = ending.at("counts");
-        CHECK(counts.at("launches") == 2);
-        CHECK(counts.at("cooperative_launches") == 1);
-        CHECK(counts.at("shuffles") == 5 * (300 * 96 + 40 * 64 * 5));
+        REQUIRE(ending.contains("profile") == is_counted);
+        if (is_counted) {
+            const Json& counts = ending.at("profile").at("counts");
+            CHECK(counts.at("launches") == 2);
+            CHECK(counts.at("cooperative_launches") == 1);
+            CHECK(counts.at("shuffles") == 5 * (300 * 3 + 40 * 2 * 5));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 // Runs the examples in the README, the manual and the handouts.
 #include "support/gpulab.h"
 
+#include <regex>
 #include <sstream>
 
 using namespace gpulab::test;
@@ -43,13 +44,18 @@ public:
     Desk() {
         fs::copy(tree_root() / "share/gpulab/configs/", folder_ / "configs",
                  fs::copy_options::recursive);
-        for (const char* name : {"regression.yaml", "gpu-health.yaml", "benchmark.yaml"}) {
+        for (const char* name :
+             {"regression.yaml", "counts.yaml", "gpu-health.yaml", "benchmark.yaml"}) {
             folder_.write(fs::path("configs") / name,
                           "runs: [{lab: pipeline, params: {n: [1, 2, 3]}}]");
         }
         folder_.write("matrices/small.dat", "2 -1\n2 -1\n2 0\n");
         folder_.write("reverse.cu",
                       "__global__ void reverse() {}\nint main() { reverse<<<1, 64>>>(); }\n");
+        for (const std::string& program :
+             blocks_of(tree_root() / "libexec/gpulab/tests/pages/docs-profiler.md", "cuda")) {
+            folder_.write("transpose.cu", program);
+        }
         folder_.write("links.csv", "from,to\n1,3\n2,3\n");
         // The real one needs a cluster even to expand a list of nodes.
         fs::permissions(folder_.write("bin/scontrol", "#!/bin/sh\necho gpu01\n"),
@@ -73,11 +79,11 @@ public:
             }
         }
         // Here the student's file is still the starter, which must be judged wrong.
-        const std::string check = "gpulab check ";
-        const bool is_check = command.starts_with(check);
+        std::smatch lab;
+        const bool is_check =
+            std::regex_search(command, lab, std::regex(R"(^gpulab (check|profile) (\w+)/\w+ )"));
         if (is_check) {
-            type("gpulab starter " +
-                 command.substr(check.size(), command.find('/') - check.size()));
+            type("gpulab starter " + lab.str(2));
         }
         const Outcome outcome = type(command);
         INFO(command, "\n", outcome.out, outcome.err);

@@ -53,6 +53,23 @@ TEST_CASE("the regression session covers every variant") {
     check_covers_every_variant("regression.yaml", "emulator");
 }
 
+TEST_CASE("the counts session covers every lab, and its counts repeat exactly") {
+    const Arguments command{configs() / "counts.yaml", "--profile", "--jobs", "2"};
+    const Run first = run_cases(command);
+    const Run second = run_cases(command);
+    REQUIRE(first.exit_code == 0);
+    std::set<std::string> labs;
+    for (const Json& result : first.cases) {
+        if (result.at("status") == "passed" && result.at("role") == "ours") {
+            CHECK(result.at("counts").at("global_store_requests") > 0);
+            CHECK(result.at("lines") == second[result.at("id").get<std::string>()].at("lines"));
+            labs.insert(result.at("lab"));
+        }
+    }
+    CHECK(labs.size() == Json::parse(run_gpulab({"list", "--json"}).out).at("labs").size());
+    CHECK(run_gpulab({"compare", first.folder, second.folder, "--threshold", "0"}).exit_code == 0);
+}
+
 TEST_CASE("every session that ships is valid") {
     for (const fs::path& file : fs::recursive_directory_iterator(configs())) {
         if (file.extension() == ".yaml") {

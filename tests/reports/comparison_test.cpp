@@ -41,6 +41,27 @@ Time realistic(double ms, std::mt19937_64& random) {
 
 } // namespace
 
+TEST_CASE("counts beyond the threshold are a regression, which names the line that rose most") {
+    const auto counted = [](std::uint64_t first_line, std::uint64_t sectors) {
+        CaseResult result = passed("a");
+        Profile& profile = result.profile.emplace();
+        for (const auto& [text, count] :
+             Named<std::uint64_t>{{"x = big[i];", 900}, {"y = small[i];", sectors}}) {
+            profile.lines.push_back({"a.cu", first_line++, "", text});
+            profile.lines.back().counts[gpulab::Count::global_load_sectors] = count;
+            profile.counts[gpulab::Count::global_load_sectors] += count;
+        }
+        return Cases{result};
+    };
+    CHECK(changes(counted(1, 100), counted(1, 150)) == "unchanged");
+    CHECK(changes(counted(1, 100), counted(1, 151)) == "slower");
+    CHECK(changes(counted(1, 100), counted(1, 151), {.threshold = 0.1}) == "unchanged");
+    CHECK(changes(counted(1, 100), counted(1, 10)) == "faster");
+    CHECK(compared(counted(1, 100), counted(7, 200)).cases[0].detail ==
+          "global load sectors 1,000 -> 1,100 (+10.0%), most at a.cu:8");
+    CHECK(compared({passed("a")}, counted(1, 100)).notes.at(0).ends_with("had --profile."));
+}
+
 TEST_CASE("property: noise is never a slowdown, and 10% always is") {
     std::mt19937_64 random(5);
     for (int round = 0; round < 500; ++round) {

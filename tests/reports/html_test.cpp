@@ -74,6 +74,47 @@ Results gpu_results() {
 
 } // namespace
 
+TEST_CASE("a profile's page shows the source, and the lanes of a chosen line") {
+    SKIP_WITHOUT_BROWSER();
+    using enum gpulab::Count;
+    const TempDir folder;
+    const std::string path =
+        folder.write("t.cu", "// </script><b>\nout[128 * i] = 1;\ntile[i][0] = 1;\n");
+    Profile profile;
+    profile.lines = {{"t.cu", 2, path, "", {}, {{"global_store", 4, {}, 32, 4}}},
+                     {"t.cu", 3, path, "", {}, {{"shared_store", 4, {}, 8, 1}}}};
+    for (int lane = 0; lane < 32; ++lane) {
+        profile.lines[0].examples[0].offsets.emplace_back(512 * lane);
+        profile.lines[1].examples[0].offsets.push_back(lane < 8 ? std::optional(128 * lane)
+                                                                : std::nullopt);
+    }
+    profile.lines[0].counts[global_store_requests] = 1;
+    profile.lines[0].counts[global_store_sectors] = 32;
+    profile.lines[0].counts[ideal_global_store_sectors] = 4;
+    profile.launches = {{.kernel = "second", .occupancy = 0.5, .lines = {profile.lines[1]}}};
+
+    const Json page = inspect(profile_html("t", profile), R"(
+        const found = {source: texts('td.text'), bold: count('b'), waste: texts('.wastes li'),
+                       cells: texts('.wasteful .number'), sectors: count('.sector')};
+        all('tr.opens')[1].click();
+        Object.assign(found, {sectorsLeft: count('.sector'), banks: count('.bank'),
+                              idle: count('.idle'), extra: count('.extra')});
+        pick('header select', '1: second');
+        return {...found, facts: texts('.facts dd'), lines: count('tr.opens')};)");
+    CHECK(page["source"].get<std::string>() == has("// </script><b>|out[128 * i] = 1;"));
+    CHECK(page["bold"] == 0);
+    CHECK(page["waste"] == "t.cu:2 stores 32 sectors a request where 4 would do: neighbouring "
+                           "threads are 512 bytes apart");
+    CHECK(page["cells"] == "2|1|32 (4)");
+    CHECK(page["sectors"] == 32);
+    CHECK(page["sectorsLeft"] == 0);
+    CHECK(page["banks"] == 32);
+    CHECK(page["idle"] == 24);
+    CHECK(page["extra"] == 7);
+    CHECK(page["facts"].get<std::string>() == has("50%"));
+    CHECK(page["lines"] == 1);
+}
+
 TEST_CASE("the page fetches nothing, and no text can close its data") {
     Results results = results_of({passed("a")});
     results.name = "</script><!--";

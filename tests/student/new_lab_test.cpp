@@ -79,11 +79,29 @@ TEST_CASE("a new lab finds the package of the tree that wrote it") {
 }
 
 // A lab cannot link to a sanitized SDK without the same flags.
-TEST_CASE("racecheck names both lines of a missing barrier in a new lab's variant" *
+TEST_CASE("in a new lab's variant, the emulator names strided loads and a missing barrier" *
           doctest::skip(is_sanitized)) {
     SKIP_UNLESS(is_installed("cmake"), "cmake is not installed");
     const Desk desk;
     desk.gpulab({"new", "saxpy"});
+    must_succeed({"cmake", "-S", "saxpy", "-B", "saxpy/build", "-DGPULAB_CUDA=OFF"},
+                 desk.surroundings());
+    const auto build_and_run = [&](Arguments options) {
+        must_succeed({"cmake", "--build", "saxpy/build", "--parallel", "2"}, desk.surroundings());
+        options.insert(options.end(), {"--lab", "saxpy", "--device", "emulator", "--plugin-path",
+                                       desk / "saxpy/build/plugins"});
+        return run_cases(options);
+    };
+    const Run before = build_and_run({"--profile", "--set", "n=1024"});
+    const std::string coalesced = read_file(desk / "saxpy/variants/basic.cu");
+    desk.write("saxpy/variants/basic.cu",
+               edited(coalesced, "std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x",
+                      "\nthreadIdx.x * gridDim.x + blockIdx.x"));
+    const Run strided =
+        build_and_run({"--profile", "--set", "n=1024", "--baseline", before.folder});
+    CHECK(strided.exit_code == 1);
+    CHECK(strided.out == has("global load sectors 256 -> 1,024 (+300.0%), most at basic.cu:12"));
+
     desk.write("saxpy/variants/basic.cu", R"(#include "problem.h"
 __global__ void through_a_neighbour(Problem p) {
     extern __shared__ float tile[];
@@ -95,11 +113,7 @@ void solve(const Problem& p) {
     through_a_neighbour<<<(p.n + p.block - 1) / p.block, p.block, p.block * sizeof(float)>>>(p);
 }
 )");
-    must_succeed({"cmake", "-S", "saxpy", "-B", "saxpy/build", "-DGPULAB_CUDA=OFF"},
-                 desk.surroundings());
-    must_succeed({"cmake", "--build", "saxpy/build", "--parallel", "2"}, desk.surroundings());
-    const Run run = run_cases({"--lab", "saxpy", "--device", "emulator", "--plugin-path",
-                               desk / "saxpy/build/plugins", "--sanitize", "racecheck"});
+    const Run run = build_and_run({"--sanitize", "racecheck"});
     CHECK(run.exit_code == 1);
     REQUIRE(run.cases.size() == 1);
     const Json& finding = run.cases[0].at("findings").at(0);

@@ -45,6 +45,19 @@ TEST_CASE("both variants mark the right words, and predict the fullest bank") {
     }
 }
 
+TEST_CASE("the emulator's wavefronts are the predicted ways for chunk = 1 to 64") {
+    const Run run = run_cases({"--lab", "bank_conflicts", "--variant", "chunked", "--set",
+                               "chunk={from: 1, to: 64}", "--profile"});
+    check_passed(run, 64);
+    for (const Json& result : run.cases) {
+        CAPTURE(result["id"]);
+        CHECK(result["counts"]["shared_atomic_wavefronts"] ==
+              result["counts"]["shared_atomic_requests"].get<int>() *
+                  result["values"]["predicted_ways"].get<int>());
+    }
+    CHECK(run.out == has("updates shared memory in 16 wavefronts a request where 1 would do"));
+}
+
 TEST_CASE("more words than shared memory holds is a skip") {
     const Run run = run_session("runs: [{lab: bank_conflicts, variants: [chunked], "
                                 "params: {chunk: [128, 129], m: 3}}]",

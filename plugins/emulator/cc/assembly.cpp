@@ -22,7 +22,8 @@ struct Statement {
     explicit Statement(std::string_view text) : line(text) {
         for (std::size_t at = 0; at < line.size();) {
             std::size_t end = at;
-            while (end < line.size() && in_name(line[end])) {
+            // Clang has a $ inside some names. Before one, it marks a constant.
+            while (end < line.size() && (in_name(line[end]) || (line[end] == '$' && end > at))) {
                 ++end;
             }
             if (end == at) {

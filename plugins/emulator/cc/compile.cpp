@@ -5,6 +5,7 @@
 #include "copies.h"
 #include "nvcc_check.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <future>
@@ -25,6 +26,7 @@ const Arguments for_cuda = {"-fwrapv",
                             "-fstack-clash-protection",
                             "-fdata-sections",
                             "-fno-plt",
+                            "-fno-semantic-interposition",
                             "-Wno-unknown-pragmas",
                             "-Wno-narrowing",
                             "-Wno-register",
@@ -41,28 +43,28 @@ const Arguments clang_for_cuda = {"-Wno-deprecated-volatile",          "-Wno-pas
 const Arguments watched = {"-O1", "-fsanitize=thread,bounds,alignment,float-cast-overflow",
                            "-fno-optimize-sibling-calls"};
 // GCC must not move an access away from its announcement, or make one that the source does not.
-const Arguments gcc_watched = {"--param=tsan-distinguish-volatile=1",
-                               "--param=tsan-instrument-func-entry-exit=0",
-                               "-fno-tree-loop-im",
-                               "-fno-ipa-reference",
-                               "-fno-tree-tail-merge",
-                               "-Wno-tsan"};
-const Arguments clang_watched = {"-mllvm",
-                                 "-tsan-distinguish-volatile",
-                                 "-mllvm",
-                                 "-tsan-instrument-func-entry-exit=0",
-                                 "-mllvm",
+const Arguments gcc_watched = {"--param=tsan-distinguish-volatile=1", "-fno-tree-loop-im",
+                               "-fno-ipa-reference", "-fno-tree-tail-merge", "-Wno-tsan"};
+const Arguments clang_watched = {"-mllvm", "-tsan-distinguish-volatile", "-mllvm",
                                  "-tsan-instrument-read-before-write",
                                  "-fno-sanitize=local-bounds"};
+const Arguments gcc_uncounted = {"--param=tsan-instrument-func-entry-exit=0"};
+const Arguments clang_uncounted = {"-mllvm", "-tsan-instrument-func-entry-exit=0"};
+// The profiler also hears of branches and calls. A float4 has to stay one access, and an access
+// must not be copied into several branches, where the lanes of a warp would not meet.
+const Arguments gcc_counted = {"-fsanitize-coverage=trace-pc", "-fno-tree-sra", "-fno-ipa-sra",
+                               "-fno-thread-jumps"};
+const Arguments clang_counted = {"-fsanitize-coverage=bb,trace-pc,no-prune"};
 const Arguments unwatched = {"-O2", "-w"};
 
-// <emulator/keywords.h> leaves this word for here, so that one preprocessed text serves both
-// copies.
+// Two words are left for here, so that one preprocessed text serves both copies.
+//
+// GCC does not announce the load in f(structs[i]) unless f is inlined. So a watched kernel has all
+// its calls inlined, as nvcc would.
 std::string as_copy(std::string text, bool is_watched) {
-    constexpr std::string_view mark = "__gpulab_is_watched__";
-    const std::size_t at = text.find(mark);
-    return at == std::string::npos ? text
-                                   : text.replace(at, mark.size(), is_watched ? "true" : "false");
+    boost::replace_first(text, "__gpulab_is_watched__", is_watched ? "true" : "false");
+    boost::replace_all(text, body_attribute_mark, is_watched ? "flatten" : "");
+    return text;
 }
 
 class Compilation {
@@ -184,13 +186,16 @@ private:
 
     Assembly compile_copy(const std::string& text, bool is_watched, std::string& warnings) const {
         const bool is_clang = toolchain_.is_clang();
-        return to_assembly({for_cuda,
-                            is_clang ? clang_for_cuda : gcc_for_cuda,
-                            is_watched ? watched : unwatched,
-                            !is_watched ? Arguments()
-                            : is_clang  ? clang_watched
-                                        : gcc_watched,
-                            {write_text(toolchain_.scratch(".ii"), as_copy(text, is_watched))}},
+        const Arguments& language_flags = is_clang ? clang_for_cuda : gcc_for_cuda;
+        const Arguments input = {write_text(toolchain_.scratch(".ii"), as_copy(text, is_watched))};
+        if (!is_watched) {
+            return to_assembly({for_cuda, language_flags, unwatched, input}, warnings);
+        }
+        const Arguments& counted = is_clang ? clang_counted : gcc_counted;
+        const Arguments& uncounted = is_clang ? clang_uncounted : gcc_uncounted;
+        return to_assembly({for_cuda, language_flags, watched,
+                            is_clang ? clang_watched : gcc_watched,
+                            job_.can_be_counted ? counted : uncounted, input},
                            warnings);
     }
 
@@ -217,7 +222,7 @@ private:
         const JoinedCopies joined = join_copies(
             first, plain, names_,
             {fmt::format(".{:x}", std::hash<std::string>{}(identity)), job_.architecture,
-             job_.per_thread_default_stream, job_.is_always_watched});
+             job_.per_thread_default_stream, job_.is_always_watched, job_.can_be_counted});
         Arguments objects = {assemble(joined.watched, toolchain_.scratch(".o")),
                              toolchain_.scratch(".o")};
         toolchain_.run(

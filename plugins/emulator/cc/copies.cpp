@@ -23,6 +23,9 @@ const Renames for_watched_code = {
     {"memcpy", "__tsan_memcpy"},
     {"memmove", "__tsan_memmove"},
     {"memset", "__tsan_memset"},
+    {"__sanitizer_cov_trace_pc", "gpulab_emulator_trace_code"},
+    {"__tsan_func_entry", "gpulab_emulator_trace_call"},
+    {"__tsan_func_exit", "gpulab_emulator_trace_return"},
     {"__ubsan_handle_out_of_bounds", "gpulab_emulator_index_out_of_bounds"},
     {"__ubsan_handle_type_mismatch_v1", "gpulab_emulator_misaligned"},
     {"__ubsan_handle_float_cast_overflow", "gpulab_emulator_conversion_overflows"}};
@@ -61,6 +64,9 @@ std::optional<int> kind_of(const std::string& name, const Symbol& symbol,
     }
     if (is_in(names.managed)) {
         return GPULAB_EMULATOR_MANAGED_VARIABLE;
+    }
+    if (is_in(names.constant)) {
+        return GPULAB_EMULATOR_CONSTANT_VARIABLE;
     }
     return is_in(names.device) ? std::optional<int>(GPULAB_EMULATOR_DEVICE_VARIABLE) : std::nullopt;
 }
@@ -191,12 +197,12 @@ private:
                            "static const gpulab_emulator_variable variables[] = {{{} {{}}}};\n"
                            "static const gpulab_emulator_entry entries[] = {{{} {{}}}};\n"
                            "static const gpulab_emulator_file file = {{sizeof file, variables, {}, "
-                           "entries, {}, {}, {:d}, {:d}}};\n"
+                           "entries, {}, {}, {:d}, {:d}, {:d}}};\n"
                            "__attribute__((constructor(101))) static void register_file() {{ "
                            "gpulab_emulator_register_file(&file); }}\n",
                            declarations_, variables_, entries_, variable_count_, entry_count_,
                            settings_.architecture, settings_.per_thread_default_stream,
-                           settings_.is_always_watched);
+                           settings_.is_always_watched, settings_.can_be_counted);
     }
 
     const Assembly& watched_;

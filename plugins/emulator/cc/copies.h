@@ -17,6 +17,7 @@ struct FileSettings {
     int architecture = 0;
     bool per_thread_default_stream = false;
     bool is_always_watched = false;
+    bool can_be_counted = false;
 };
 
 struct JoinedCopies {

@@ -61,6 +61,7 @@ Declaration read_declaration(const Source& source, std::size_t keyword) {
         found.is_for_host |= source[at] == "__host__";
         found.is_shared |= source[at] == "__shared__";
         found.is_managed |= source[at] == "__managed__";
+        found.is_constant |= source[at] == "__constant__";
     }
     return found;
 }

@@ -19,6 +19,7 @@ struct Declaration {
     bool is_for_host = false;
     bool is_shared = false;
     bool is_managed = false;
+    bool is_constant = false;
 
     bool has_device_code() const { return body != 0 && (is_kernel || is_for_device); }
     bool holds(std::size_t at) const { return body != 0 && body <= at && at <= end; }

@@ -23,6 +23,7 @@ Compiles CUDA for the gpulab emulator, with $CXX or else c++. It takes nvcc's us
 or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
 
   --checks all|auto    all checks every block, however long that takes; the default for a .so
+  --counts             build for the profiler too, which makes checking slower; the default for a .so
   --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
 
 Exit code: 0 built, 1 the source has errors, 2 bad command line, 3 the compiler could not be run.

@@ -85,6 +85,8 @@ private:
                                  "the program runs");
             }
             is_always_watched_ = value_ == "all";
+        } else if (flag({"--counts"})) {
+            job_.can_be_counted = true;
         } else if (flag({"--nvcc-check"})) {
             checks_with_nvcc_ = true;
         } else if (flag({"--no-nvcc-check"})) {
@@ -308,6 +310,7 @@ private:
         }
         job_.is_shared |= job_.output.ends_with(".so");
         job_.is_always_watched = is_always_watched_.value_or(job_.is_shared);
+        job_.can_be_counted |= job_.is_shared || job_.is_for_lab;
         const bool stands_in_for_nvcc =
             !job_.is_for_lab && (job_.action == Action::compile || job_.architecture != 0);
         job_.checks_with_nvcc = checks_with_nvcc_.value_or(stands_in_for_nvcc);

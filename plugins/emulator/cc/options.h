@@ -42,6 +42,7 @@ struct Job {
     bool per_thread_default_stream = false;
     bool has_device_launches = false; // -rdc=true
     bool is_always_watched = false;
+    bool can_be_counted = false;
     bool checks_with_nvcc = false;
     bool runs_output = false;
 };

@@ -95,7 +95,8 @@ void rewrite_kernel(Source& source, const Declaration& kernel, bool is_clang) {
         }
     }
     source.text(kernel.body) +=
-        fmt::format(" [[maybe_unused]] auto gpulab_body = []({}) -> void {{", parameters);
+        fmt::format(" [[maybe_unused]] auto gpulab_body = []({}) __attribute__(({})) -> void {{",
+                    parameters, body_attribute_mark);
     source.text(kernel.end) +=
         fmt::format("; static constexpr gpulab_emulator_kernel {0} = "
                     "::gpulab::emulator::describe_kernel<decltype(gpulab_body){1}>("
@@ -149,8 +150,11 @@ void rewrite_variable(Source& source, const Declaration& variable, bool is_in_fu
     source.text(variable.keyword) =
         fmt::format("__attribute__((used, aligned({}))) {}", variable_alignment,
                     variable.is_shared ? "thread_local" : "");
+    std::set<std::string>& words = variable.is_managed    ? names.managed
+                                   : variable.is_constant ? names.constant
+                                                          : names.device;
     for (std::size_t at = variable.keyword; at < variable.end && !variable.is_shared; ++at) {
-        (variable.is_managed ? names.managed : names.device).emplace(source[at].text);
+        words.emplace(source[at].text);
         at = source[at] == "=" ? source.find(at, {",", ";"}) : at;
     }
 }
@@ -165,6 +169,14 @@ void rewrite_launch(Source& source, std::size_t open) {
     const std::size_t start = source.expression_start(open);
     if (start == open || source[close] != ">") {
         source.fail(open, "a launch is written kernel<<<blocks, threads>>>(arguments)");
+    }
+    // GCC takes a > between braces for the end of a template's arguments, but not one in
+    // parentheses.
+    for (std::size_t at = start; at < open; at = source.after(at)) {
+        if (source[at] == "{" && source.find(at + 1, {">", "}"}) + 1 < source.after(at)) {
+            source.text(source.expression_start(at)).insert(0, "(");
+            source.text(source.after(at) - 1) += ")";
+        }
     }
     const std::string kernel = source.take(start, open);
     source.take(open, open + 3);

@@ -12,9 +12,13 @@ constexpr unsigned variable_alignment = 256;
 // The name of the static description inside each kernel.
 constexpr std::string_view kernel_description = "gpulab_kernel";
 
+// Stands for an attribute of each kernel's body, which differs between the file's two copies.
+constexpr std::string_view body_attribute_mark = "__gpulab_body_attribute__";
+
 struct VariableNames {
     std::set<std::string> device;
     std::set<std::string> managed;
+    std::set<std::string> constant;
 };
 
 // The keywords, the kernels, the launches, and the calls whose results are thrown away.

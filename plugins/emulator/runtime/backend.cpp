@@ -127,6 +127,7 @@ void begin_case(const char* request) {
     const bool is_watched = json.value("watch", false) || has_always_watched_file();
     settings = {.in_case = true,
                 .checks = is_watched ? Checks::all : Checks::none,
+                .is_counting = json.value("profile", false),
                 .seed = json.value("seed", std::uint64_t{0}),
                 .order = json.value("order", std::uint64_t{0}),
                 .step_limit = json.value("step_limit", Settings().step_limit)};
@@ -148,8 +149,6 @@ Json case_json() {
                  {"warnings", Json::array()},
                  {"counts",
                   {{"launches", counts.launches},
-                   {"cooperative_launches", counts.cooperative_launches},
-                   {"shuffles", counts.shuffles},
                    {"steps", coverage.steps},
                    {"host_written", Json::array()}}}};
     for (const Finding& finding : findings) {
@@ -177,7 +176,11 @@ void end_case(const gpulab_reply* reply) {
     report().on_new_finding = nullptr;
     check_margins();
     notify(RunEnds{});
-    send(reply, case_json());
+    Json json = case_json();
+    if (settings.is_counting) {
+        json["profile"] = profile();
+    }
+    send(reply, json);
 }
 
 constexpr gpulab_device device = {

@@ -48,6 +48,7 @@ Block::Block(Grid& grid)
       threads_(indices_.size()), calls_(indices_.size()),
       warps_(hardware::warps_for(indices_.size())),
       dynamic_shared_(gpulab_emulator_shared_memory, launch_.shape.shared_bytes),
+      is_counted_(settings.is_counting && launch_.kernel->can_be_counted),
       is_seeded_(grid.seed() != 0) {
     const Extent size = launch_.shape.threads;
     gpulab_emulator_thread index = {};
@@ -71,6 +72,9 @@ Block::Block(Grid& grid)
     gpulab_emulator_block_size = size;
     gpulab_emulator_grid_size = launch_.shape.blocks;
     provide_signal_stack();
+    if (is_counted_) {
+        notify(CountingStarts{*this});
+    }
 }
 
 Block::~Block() {
@@ -85,15 +89,17 @@ Block::~Block() {
              cudaErrorIllegalAddress, Harm::crash});
     }
     Fiber::give_back(fibers_);
-    report().count([&](Counts& counts) { counts.shuffles += shuffles_; });
+    if (is_counted_) {
+        notify(CountingEnds{});
+    }
 }
 
 void Block::run(std::uint64_t rank, bool watched) {
     rank_ = rank;
     is_watched_ = watched;
     const Kernel& kernel = *launch_.kernel;
-    run_threads_ =
-        watched || !kernel.run_unwatched ? kernel.code.run_threads : kernel.run_unwatched;
+    run_threads_ = watched || is_counted_ || !kernel.run_unwatched ? kernel.code.run_threads
+                                                                   : kernel.run_unwatched;
     gpulab_emulator_block_index = launch_.shape.blocks.index_of(rank);
     if (watched) {
         notify(BlockStarts{*this});
@@ -310,7 +316,7 @@ void Block::run_out_of_steps() {
     notify(BlockEnds{});
     is_watched_ = false;
     running_code = Running::unwatched_kernel;
-    if (launch_.kernel->run_unwatched != nullptr) {
+    if (launch_.kernel->run_unwatched != nullptr && !is_counted_) {
         run_threads_ = launch_.kernel->run_unwatched;
         if (is_in_loop_) { // so that the next thread starts in the other copy
             leave_loop();

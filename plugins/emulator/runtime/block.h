@@ -157,6 +157,7 @@ private:
     unsigned spun_ = 0;  // steps since other blocks last had a chance
     unsigned polls_ = 0;
     unsigned live_ = 0;
+    const bool is_counted_;
     const bool is_seeded_;
     std::minstd_rand random_;
 
@@ -167,7 +168,6 @@ private:
         unsigned arrived = 0;
         unsigned votes = 0;
     } barrier_;
-    std::uint64_t shuffles_ = 0;
     Crash crash_;
 
     Fiber home_;

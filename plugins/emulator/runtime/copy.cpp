@@ -221,8 +221,14 @@ void copy(Rows to, Rows from, CopySize size, cudaMemcpyKind direction, Async str
                                        .dstPtr = pitched(to, size),
                                        .extent = {size.row_bytes, size.rows, size.slices},
                                        .kind = direction};
-    submit(stream.value_or(nullptr), {call.function, call.place, [=] { move_rows(to, from, size); },
-                                      cudaGraphNodeTypeMemcpy, parameters});
+    const auto run = [=] {
+        notify(BytesCopied{size.row_bytes * size.rows * size.slices, to_side >= Side::managed,
+                           from_side >= Side::managed,
+                           to_side == Side::pageable || from_side == Side::pageable});
+        move_rows(to, from, size);
+    };
+    submit(stream.value_or(nullptr),
+           {call.function, call.place, run, cudaGraphNodeTypeMemcpy, parameters});
     const bool is_within_device = to_side == Side::device && from_side == Side::device;
     if (stream ? to_side == Side::pageable && !is_captured(*stream) : !is_within_device) {
         wait_for(stream.value_or(nullptr));

@@ -2,6 +2,8 @@
 #include "block.h"
 #include "events.h"
 
+#include "../watch/lockstep.h"
+
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -29,6 +31,13 @@ Block& calling_block(const char* file = "", int line = 0) {
     return *Block::running();
 }
 
+// Apart, so that a barrier that is not counted saves no registers for it.
+[[gnu::noinline]] std::uint64_t counted_barrier(int kind, bool vote, const char* file, int line,
+                                                const void* code) {
+    Lockstep::current->meet(code, Action::barrier);
+    return Block::running()->barrier(kind, vote, file, line);
+}
+
 } // namespace
 
 // The switch has to be a tail call, and narrowing its result to the declared 32 bits would prevent
@@ -38,11 +47,18 @@ barrier_with_wide_result(int32_t kind, int32_t vote, const char* file,
                          int32_t line) __asm__("gpulab_emulator_barrier");
 
 std::uint64_t barrier_with_wide_result(int32_t kind, int32_t vote, const char* file, int32_t line) {
+    if (Lockstep::current != nullptr) [[unlikely]] {
+        return counted_barrier(kind, vote != 0, file, line, CALLER);
+    }
     return calling_block(file, line).barrier(kind, vote != 0, file, line);
 }
 
 uint64_t gpulab_emulator_warp(int32_t operation, uint32_t mask, uint64_t value, uint32_t source,
                               const char* file, int32_t line) {
+    if (Lockstep::current != nullptr) [[unlikely]] {
+        Lockstep::current->meet(CALLER, operation == GPULAB_EMULATOR_SHUFFLE ? Action::shuffle
+                                                                             : Action::vote);
+    }
     return calling_block(file, line).collective(operation, mask, value, source, file, line);
 }
 

@@ -62,6 +62,14 @@ struct Transfer {
     Region from;
 };
 
+// A whole copy, of any shape. Managed memory counts as the device's.
+struct BytesCopied {
+    std::uint64_t bytes;
+    bool is_to_device;
+    bool is_from_device;
+    bool is_pageable; // on either side
+};
+
 struct EventRecorded {
     cudaEvent_t event;
     cudaStream_t stream;
@@ -97,6 +105,13 @@ struct GridEnds {};
 struct GridUnwatched {};
 struct GridBarrier {};
 
+// Only for a profile: the calling operating-system thread starts or stops running the grid's
+// blocks.
+struct CountingStarts {
+    Block& block;
+};
+struct CountingEnds {};
+
 // An operating-system thread runs blocks one after another, in the same Block.
 struct BlockStarts {
     Block& block;
@@ -120,14 +135,16 @@ struct Fence {
     Place place;
 };
 
-using Event =
-    std::variant<RunStarts, RunEnds, HostMemoryRegistered, BufferReleased, BufferShared,
-                 MemoryReused, CallFails, ErrorRead, WorkStarts, WorkEnds, LibraryRuns, Transfer,
-                 EventRecorded, StreamWaits, HostWaits, TimeRead, StreamDestroyed, EventDestroyed,
-                 GridStarts, GridEnds, GridUnwatched, GridBarrier, BlockStarts, BlockResumes,
-                 BlockEnds, BlockBarrier, LanesMeet, Fence>;
+using Event = std::variant<RunStarts, RunEnds, HostMemoryRegistered, BufferReleased, BufferShared,
+                           MemoryReused, CallFails, ErrorRead, WorkStarts, WorkEnds, LibraryRuns,
+                           Transfer, BytesCopied, EventRecorded, StreamWaits, HostWaits, TimeRead,
+                           StreamDestroyed, EventDestroyed, GridStarts, GridEnds, GridUnwatched,
+                           GridBarrier, CountingStarts, CountingEnds, BlockStarts, BlockResumes,
+                           BlockEnds, BlockBarrier, LanesMeet, Fence>;
 
-// Defined in watch/watcher.cpp.
+// These are defined in watch/watcher.cpp.
 void notify(const Event& event);
+// The counts of the run so far. Null if it cannot be counted.
+nlohmann::json profile();
 
 } // namespace gpulab::emulator

@@ -59,7 +59,7 @@ std::uint64_t seeded_stride(std::uint64_t seed, std::uint64_t blocks) {
 Grid::Grid(const Launch& launch, std::uint64_t seed)
     : launch_(launch), seed_(seed), blocks_(launch.shape.blocks.volume()),
       most_runners_(most_runners(launch)), stride_(seeded_stride(seed, blocks_)),
-      may_widen_(seed == 0), end_position_(blocks_) {
+      may_widen_(seed == 0 && !settings.is_counting), end_position_(blocks_) {
     coverage.blocks += launch.kernel->can_be_watched ? blocks_ : 0;
     coverage.last_step = last_watched_step(*launch.kernel);
     is_watching_ =

@@ -2,7 +2,8 @@
 //
 // A runner is an operating-system thread that runs blocks one after another. It needs a turn to
 // run, and hands the turn on when its block waits for others. With a turn for each core the grid
-// runs in parallel. With a single turn it runs in an order that repeats, which watched blocks need.
+// runs in parallel. With a single turn it runs in an order that repeats, which watched and counted
+// blocks need.
 #pragma once
 
 #include "launch.h"

@@ -154,7 +154,6 @@ void run_grid(const Launch& launch) {
     if (++report().counts.launches <= most_listed) {
         report().counts.kernels.push_back(launch.kernel->code.name);
     }
-    report().counts.cooperative_launches += launch.shape.is_cooperative ? 1 : 0;
     catch_signals();
     notify(GridStarts{launch});
     Grid(launch, order_seed()).run();

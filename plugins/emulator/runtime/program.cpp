@@ -2,6 +2,7 @@
 // error makes the exit code other than 0.
 //
 // GPULAB_CHECKS is all, auto or none. GPULAB_FINDINGS names a file that gets the findings as JSON.
+// If GPULAB_PROFILE is 1, the counts go there too.
 #include "call.h"
 #include "debug_info.h"
 #include "events.h"
@@ -27,14 +28,15 @@ pid_t reporting_process = 0;
 std::optional<int> own_exit_code;
 
 // After each finding, as the program may not live to the end.
-void save_findings() {
+void save_findings(const nlohmann::json& counts = nullptr) {
     if (const char* path = std::getenv("GPULAB_FINDINGS")) {
         std::ofstream(path) << dump(
             {{"exit_code", own_exit_code ? nlohmann::json(*own_exit_code) : nlohmann::json()},
              {"findings", report().findings()},
              {"blocks", coverage.blocks},
              {"checked_blocks", coverage.watched_blocks},
-             {"kernels", report().counts.kernels}});
+             {"kernels", report().counts.kernels},
+             {"profile", counts}});
     }
 }
 
@@ -69,7 +71,7 @@ void end_run(bool has_failed) {
     check_margins();
     notify(RunEnds{has_failed});
     print_summary();
-    save_findings();
+    save_findings(settings.is_counting ? profile() : nullptr);
 }
 
 // It was registered first, so it runs after the destructors of static objects, which may free
@@ -109,6 +111,8 @@ void on_crash(int signal, const void* address, const void* code) {
             settings.are_checks_chosen = true;
         }
     }
+    const char* counts = std::getenv("GPULAB_PROFILE");
+    settings.is_counting = counts != nullptr && std::strcmp(counts, "1") == 0;
     report().on_new_finding = [](const Finding& finding) {
         print(full_text(finding));
         save_findings();

@@ -113,6 +113,7 @@ void gpulab_emulator_register_file(const gpulab_emulator_file* file) {
         kernel.run_unwatched = entry.run_unwatched;
         kernel.function = entry.function;
         kernel.static_shared_bytes = entry.shared_bytes;
+        kernel.can_be_counted = file->can_be_counted != 0;
         const std::lock_guard lock(registry().mutex);
         registry().by_function[entry.function] = &kernel;
     }

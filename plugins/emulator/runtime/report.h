@@ -20,8 +20,6 @@ struct HostWritten {
 
 struct Counts {
     std::uint64_t launches = 0;
-    std::uint64_t cooperative_launches = 0;
-    std::uint64_t shuffles = 0;
     std::vector<HostWritten> host_written;
     std::vector<const char*> kernels; // of the first launches
 };
@@ -60,12 +58,6 @@ public:
     std::vector<Finding> findings();
     // The fault, or else the first error.
     std::optional<Fault> verdict();
-
-    template <class Change>
-    void count(Change change) {
-        const std::lock_guard lock(mutex_);
-        change(counts);
-    }
 
     Counts counts;
     std::function<void(const Finding&)> on_new_finding;

@@ -75,7 +75,6 @@ void Block::join_collective() {
     if ((call.mask & own_lane) == 0) {
         stop(explain_missing_caller(call));
     }
-    shuffles_ += call.operation == GPULAB_EMULATOR_SHUFFLE ? 1 : 0;
     if (call.operation == GPULAB_EMULATOR_ACTIVE) {
         warp_->asking |= own_lane;
     } else {

@@ -1,5 +1,6 @@
 // gpulab-emulator-cc compiles with -fsanitize=thread and links these in place of the sanitizer's
 // library, so the compiler announces every load and store here.
+#include "lockstep.h"
 #include "watcher.h"
 
 #include <cstring>
@@ -20,6 +21,26 @@ bool may_concern_host(std::uintptr_t address) {
     return buffer_zone.holds(address) || host_zone.holds(address);
 }
 
+// The compiler does not say how a struct is aligned, only that it is less so than a vector type.
+constexpr std::uint8_t piece_of_struct(std::size_t bytes) {
+    return bytes <= 4 ? 1 : 4;
+}
+
+void count(Region range, Action action, const void* code, std::uint8_t piece = 16) {
+    for (std::size_t done = 0; Lockstep::current != nullptr && done < range.size;
+         done += Instruction::most_bytes) {
+        const Instruction part(code, action, std::min(range.size - done, Instruction::most_bytes),
+                               piece);
+        if (!Lockstep::current->try_add_access(part, range.start + done)) {
+            Lockstep::current->add(part, range.start + done);
+        }
+    }
+}
+
+constexpr Action action_of(bool writes) {
+    return writes ? Action::store : Action::load;
+}
+
 [[gnu::noinline]] void announce(const Access& access) {
     if (running_code == Running::watched_kernel) {
         watch_access(access);
@@ -27,6 +48,11 @@ bool may_concern_host(std::uintptr_t address) {
         watch_host_access({access.range, access.writes, access.is_strong(),
                            access.alignment > 1 || access.range.size == 1, access.code});
     }
+}
+
+void announce_struct(Region range, bool writes, const void* code, std::uint8_t piece) {
+    count(range, action_of(writes), code, piece);
+    announce({range, writes, code});
 }
 
 template <std::size_t bytes, bool writes>
@@ -59,9 +85,28 @@ template <std::size_t bytes, bool writes>
 }
 
 template <std::size_t bytes, bool writes>
+[[gnu::noinline]] void count_slowly_and_announce(std::uintptr_t address, const void* code) {
+    Lockstep::current->add({code, action_of(writes), bytes, bytes}, address);
+    if (running_code == Running::watched_kernel) {
+        announce_from_kernel<bytes, writes>(address, code);
+    }
+}
+
+template <std::size_t bytes, bool writes>
+[[gnu::noinline]] void count_and_announce(std::uintptr_t address, const void* code) {
+    if (!Lockstep::current->try_add_access({code, action_of(writes), bytes, bytes}, address)) {
+        count_slowly_and_announce<bytes, writes>(address, code);
+    } else if (running_code == Running::watched_kernel) {
+        announce_from_kernel<bytes, writes>(address, code);
+    }
+}
+
+template <std::size_t bytes, bool writes>
 [[gnu::always_inline]] inline void announce_plain(const void* pointer, const void* code) {
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    if (running_code == Running::watched_kernel) {
+    if (Lockstep::current != nullptr) [[unlikely]] {
+        count_and_announce<bytes, writes>(address, code);
+    } else if (running_code == Running::watched_kernel) {
         announce_from_kernel<bytes, writes>(address, code);
     } else if (may_concern_host(address) && running_code == Running::host) [[unlikely]] {
         announce_from_host<bytes, writes>(address, code);
@@ -74,6 +119,7 @@ void announce_volatile(Region range, bool writes, const void* code, std::size_t 
     if (Block* block = Block::running(); block != nullptr && !block->fiber().holds(range.start)) {
         block->yield();
     }
+    count(range, action_of(writes), code);
     announce({range, writes, code, volatile_flags, alignment});
 }
 
@@ -86,6 +132,7 @@ void announce_atomic(Region range, bool writes, const void* code, std::uint32_t 
 // For the compiler's own atomics, which code of release 1.0 used for CUDA's.
 template <class T>
 void check_atomic(const volatile T* address, bool writes, const void* code) {
+    count({address, sizeof(T)}, writes ? Action::atomic : Action::load, code);
     announce_atomic({address, sizeof(T)}, writes, code,
                     GPULAB_EMULATOR_ATOMIC(GPULAB_EMULATOR_STORE, GPULAB_EMULATOR_DEVICE_SCOPE,
                                            __ATOMIC_ACQUIRE));
@@ -106,20 +153,50 @@ auto with_word(const void* address, std::uint32_t bytes, Work work) {
     }
 }
 
+// Clang copies or clears a float4 by calling the C library.
+constexpr std::uint8_t piece_of_copy(std::size_t bytes) {
+    return bytes == 16 ? 16 : piece_of_struct(bytes);
+}
+
 void* checked_move(void* to, const void* from, std::size_t bytes, const void* code) {
-    announce({{from, bytes}, false, code});
-    announce({{to, bytes}, true, code});
+    announce_struct({from, bytes}, false, code, piece_of_copy(bytes));
+    announce_struct({to, bytes}, true, code, piece_of_copy(bytes));
     return std::memmove(to, from, bytes);
 }
 
 void* checked_set(void* to, int byte, std::size_t bytes, const void* code) {
-    announce({{to, bytes}, true, code});
+    announce_struct({to, bytes}, true, code, piece_of_copy(bytes));
     return std::memset(to, byte, bytes);
 }
 
 } // namespace
 
+void gpulab_emulator_trace_code() {
+    const Instruction instruction(CALLER, Action::compute);
+    if (Lockstep::current != nullptr && !Lockstep::current->try_add(instruction)) {
+        Lockstep::current->add(instruction);
+    }
+}
+
+void gpulab_emulator_trace_call(const void* return_address) {
+    if (Lockstep::current != nullptr) {
+        Lockstep::current->call(static_cast<const char*>(return_address) - 1);
+    }
+}
+
+void gpulab_emulator_trace_return() {
+    if (Lockstep::current != nullptr) {
+        Lockstep::current->leave(CALLER);
+    }
+}
+
+// Every atomic operation starts with one read.
 uint64_t gpulab_emulator_atomic_read(const void* address, uint32_t bytes, uint32_t how) {
+    const std::uint32_t operation = how & 0xf;
+    count({address, bytes},
+          operation > GPULAB_EMULATOR_STORE ? Action::atomic
+                                            : action_of(operation == GPULAB_EMULATOR_STORE),
+          CALLER);
     announce_atomic({address, bytes}, false, CALLER, how);
     return with_word(address, bytes, [](auto* word) -> uint64_t {
         return __atomic_load_n(word, __ATOMIC_SEQ_CST);
@@ -146,7 +223,7 @@ int32_t gpulab_emulator_atomic_write(void* address, uint32_t bytes, uint32_t how
         announce_volatile({at, bytes}, writes, CALLER, alignment_of(bytes));                       \
     }                                                                                              \
     void __tsan_unaligned_##verb##bytes(void* at) {                                                \
-        announce({{at, bytes}, writes, CALLER});                                                   \
+        announce_struct({at, bytes}, writes, CALLER, piece_of_struct(bytes));                      \
     }                                                                                              \
     void __tsan_unaligned_volatile_##verb##bytes(void* at) {                                       \
         announce_volatile({at, bytes}, writes, CALLER, 1);                                         \
@@ -203,10 +280,10 @@ ATOMIC_HOOKS(32, std::uint32_t)
 ATOMIC_HOOKS(64, std::uint64_t)
 
 void __tsan_read_range(void* at, std::size_t bytes) {
-    announce({{at, bytes}, false, CALLER});
+    announce_struct({at, bytes}, false, CALLER, piece_of_struct(bytes));
 }
 void __tsan_write_range(void* at, std::size_t bytes) {
-    announce({{at, bytes}, true, CALLER});
+    announce_struct({at, bytes}, true, CALLER, piece_of_struct(bytes));
 }
 void __tsan_atomic_thread_fence(int) {
     std::atomic_thread_fence(std::memory_order_seq_cst);

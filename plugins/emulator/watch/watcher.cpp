@@ -2,13 +2,17 @@
 
 #include "api_use.h"
 #include "bounds.h"
+#include "counts.h"
 #include "locks.h"
 #include "missing_waits.h"
 #include "ordering.h"
+#include "overlaps.h"
 #include "races.h"
 #include "timeline.h"
 
 #include "../runtime/call.h"
+
+#include <nlohmann/json.hpp>
 
 namespace gpulab::emulator {
 namespace {
@@ -21,6 +25,8 @@ struct Analyses {
     Origins origins;
     MissingWaits missing_waits;
     ApiUse api_use;
+    Counter counter;
+    Overlaps overlaps;
 };
 
 Analyses& analyses() {
@@ -58,13 +64,21 @@ struct Dispatch {
     template <class Happened>
     void operator()(const Happened& event) const {
         history.settle();
-        if (settings.checks == Checks::none && !std::is_same_v<Happened, RunStarts>) {
-            tell(event, analyses().api_use, areas());
-            return;
+        const bool is_checking =
+            settings.checks != Checks::none || std::is_same_v<Happened, RunStarts>;
+        if (is_checking || settings.is_counting) {
+            tell(event, timeline());
         }
-        tell(event, timeline(), ordering());
-        prepare(event);
-        tell_analyses(event);
+        if (is_checking) {
+            tell(event, ordering());
+            prepare(event);
+            tell_analyses(event);
+        } else {
+            tell(event, analyses().api_use);
+        }
+        if (settings.is_counting) {
+            tell(event, analyses().counter, analyses().overlaps);
+        }
         tell(event, areas());
     }
 
@@ -112,6 +126,14 @@ void leave_if_failed(Block& block) {
 void notify(const Event& event) {
     event_count.store(event_count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     std::visit(Dispatch{}, event);
+}
+
+nlohmann::json profile() {
+    nlohmann::json json = analyses().counter.profile();
+    if (!json.is_null()) {
+        json["overlaps"] = analyses().overlaps.pairs();
+    }
+    return json;
 }
 
 void watch_access(Access access) {

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 
 // Each with its words in a message. Those from global_loads on are counted for each source line.
 #define GPULAB_COUNTS(X)                                                                           \
@@ -35,9 +37,13 @@
     X(bank_conflicts, "bank conflicts")                                                            \
     X(global_atomics, "global atomics")                                                            \
     X(global_atomic_requests, "global atomic requests")                                            \
+    X(global_atomic_sectors, "global atomic sectors")                                              \
+    X(ideal_global_atomic_sectors, "ideal global atomic sectors")                                  \
     X(global_atomic_collisions, "colliding global atomics")                                        \
     X(shared_atomics, "shared atomics")                                                            \
     X(shared_atomic_requests, "shared atomic requests")                                            \
+    X(shared_atomic_wavefronts, "shared atomic wavefronts")                                        \
+    X(ideal_shared_atomic_wavefronts, "ideal shared atomic wavefronts")                            \
     X(shared_atomic_collisions, "colliding shared atomics")                                        \
     X(constant_loads, "constant loads")                                                            \
     X(barriers, "barriers")                                                                        \
@@ -66,4 +72,56 @@ constexpr const char* count_in_words(Count count) {
     return count_words[static_cast<std::size_t>(count)];
 }
 
+namespace detail {
+
+// The counts of one kind of access. Its cost is in sectors, or in shared memory in wavefronts.
+struct AccessCounts {
+    const char* name;
+    Count accesses;
+    Count requests;
+    Count cost;
+    Count ideal;
+    std::optional<Count> bytes{};
+    std::optional<Count> collisions{};
+};
+
+// Loads, stores and atomics, in global and then in shared memory.
+inline constexpr auto access_counts = [] {
+    using enum Count;
+    return std::array<AccessCounts, 6>{{
+        {"global_load", global_loads, global_load_requests, global_load_sectors,
+         ideal_global_load_sectors, global_load_bytes},
+        {"global_store", global_stores, global_store_requests, global_store_sectors,
+         ideal_global_store_sectors, global_store_bytes},
+        {"global_atomic",
+         global_atomics,
+         global_atomic_requests,
+         global_atomic_sectors,
+         ideal_global_atomic_sectors,
+         {},
+         global_atomic_collisions},
+        {"shared_load", shared_loads, shared_load_requests, shared_load_wavefronts,
+         ideal_shared_load_wavefronts},
+        {"shared_store", shared_stores, shared_store_requests, shared_store_wavefronts,
+         ideal_shared_store_wavefronts},
+        {"shared_atomic",
+         shared_atomics,
+         shared_atomic_requests,
+         shared_atomic_wavefronts,
+         ideal_shared_atomic_wavefronts,
+         {},
+         shared_atomic_collisions},
+    }};
+}();
+
+// A value for each count.
+struct CountValues {
+    std::array<std::uint64_t, count_names.size()> values{};
+
+    std::uint64_t& operator[](Count count) { return values[static_cast<std::size_t>(count)]; }
+    std::uint64_t operator[](Count count) const { return values[static_cast<std::size_t>(count)]; }
+    bool operator==(const CountValues&) const = default;
+};
+
+} // namespace detail
 } // namespace gpulab

@@ -98,9 +98,10 @@ void gpulab_emulator_start(const gpulab_emulator_kernel* kernel, const void* con
 int32_t gpulab_emulator_launch_result(void);
 
 enum {
-    GPULAB_EMULATOR_DEVICE_VARIABLE = 0, /* __constant__ too */
+    GPULAB_EMULATOR_DEVICE_VARIABLE = 0,
     GPULAB_EMULATOR_MANAGED_VARIABLE = 1,
-    GPULAB_EMULATOR_SHARED_VARIABLE = 2
+    GPULAB_EMULATOR_SHARED_VARIABLE = 2,
+    GPULAB_EMULATOR_CONSTANT_VARIABLE = 3
 };
 
 typedef struct gpulab_emulator_variable {
@@ -128,6 +129,7 @@ typedef struct gpulab_emulator_file {
     int32_t architecture; /* 86 for -arch=sm_86; 0 if none was named */
     int32_t per_thread_default_stream;
     int32_t always_watched; /* as a student's solution is */
+    int32_t can_be_counted; /* it calls the three gpulab_emulator_trace_ functions */
 } gpulab_emulator_file;
 
 void gpulab_emulator_register_file(const gpulab_emulator_file* file);
@@ -185,6 +187,12 @@ int32_t gpulab_emulator_atomic_write(void* address, uint32_t bytes, uint32_t how
                                      uint64_t* expected, uint64_t value);
 void gpulab_emulator_scoped_fence(int32_t scope);
 int32_t gpulab_emulator_in_kernel(void);
+
+/* The compiler calls these at the start of each run of instructions with no branch, and when a
+ * function starts and ends. */
+void gpulab_emulator_trace_code(void);
+void gpulab_emulator_trace_call(const void* return_address);
+void gpulab_emulator_trace_return(void);
 
 enum {
     GPULAB_EMULATOR_SYNCTHREADS = 0, /* all threads must come to the same line */

@@ -61,6 +61,11 @@ struct Threads;
 
 template <class Body, size_t... index, class... Params>
 struct Threads<Body, std::index_sequence<index...>, Params...> {
+#ifdef __clang__
+    __attribute__((disable_sanitizer_instrumentation)) // or it still announces its own call
+#elif __GNUC__ >= 12
+    __attribute__((no_sanitize_coverage))
+#endif
     __attribute__((no_sanitize("thread", "undefined"))) static void
     run([[maybe_unused]] void* const* arguments) {
         loop_over_threads<Body>(*static_cast<const Argument<Params>*>(arguments[index])...);

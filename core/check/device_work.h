@@ -1,4 +1,4 @@
-// What an exercise asks of a solution beyond the right answers. Only the emulator can tell.
+// Whether a solution does its work on the device. Only the emulator can tell.
 #pragma once
 
 #include "worker/client.h"
@@ -7,10 +7,7 @@
 
 namespace gpulab::host {
 
-// The first of these rules that a case broke. Throws MachineError for one that this release lacks.
-std::optional<Finding> broken_rule(std::span<const std::string> rules, const Counts& counts);
-
-// Whether the device does the work, over all the cases of a solution. One tiny case may rightly be
+// It is judged over all the cases of a solution. One tiny case may rightly be
 // answered with no kernel, and a count may rightly start from a 1 that the host put there.
 class DeviceWork {
 public:

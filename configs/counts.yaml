@@ -1,0 +1,18 @@
+# For `--profile`: every lab, at sizes where a warp's accesses look as they do at full size.
+# docs/regression.md says how to compare the counts with a baseline.
+name: counts
+runs:
+  - lab: shuffle
+    params: {n: 4096, input: random}
+  - lab: grid_sync
+    params: {n: 4096, rounds: 4}
+  - lab: pipeline
+    params: {n: 16384, input: random}
+  - lab: outlinks
+    params: {n: 96}
+  - lab: sieve
+    params: {hi: 12000}
+  - lab: bank_conflicts
+    params: {chunk: [5, 16]}
+  - lab: bisection
+    params: {n: 64}

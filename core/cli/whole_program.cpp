@@ -1,0 +1,125 @@
+#include "cli/whole_program.h"
+
+#include "common/files.h"
+#include "common/json.h"
+#include "common/names.h"
+#include "model/json.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace gpulab::host {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string checks_of(const CommandLine& line) {
+    const std::vector<std::string> modes{"all", "auto", "none"};
+    std::string checks = line.value("checks").value_or("auto");
+    if (std::ranges::find(modes, checks) == modes.end()) {
+        throw UsageError(fmt::format("--checks is all, auto or none, not {}", in_quotes(checks)));
+    }
+    return checks;
+}
+
+// A command that is pasted from an nvcc line names an output, which is not needed here.
+std::vector<std::string> compiler_words(std::span<const std::string> words) {
+    std::vector<std::string> kept;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        if (words[i] == "-c" || words[i] == "-dc" || words[i] == "-E" || words[i] == "-shared" ||
+            words[i] == "-lib") {
+            throw UsageError(fmt::format(
+                "a whole program is needed, and {} makes none; gpulab-emulator-cc takes it",
+                words[i]));
+        }
+        if (words[i] == "-o") {
+            ++i;
+        } else if (words[i] != "-run" && words[i] != "--run") {
+            kept.push_back(words[i]);
+        }
+    }
+    return kept;
+}
+
+} // namespace
+
+std::vector<Option> program_options() {
+    return {{"checks", "all|auto|none",
+             "auto, the default, checks less once checking has taken a few seconds"},
+            {"json", "FILE", "write what was found to this file too"}};
+}
+
+void refuse_to_overwrite_operands(const CommandLine& line) {
+    for (const char* option : {"json", "html"}) {
+        for (const std::string& word : line.operands) {
+            if (std::error_code absent;
+                fs::equivalent(word, line.value(option).value_or(""), absent)) {
+                throw UsageError(fmt::format("--{} would overwrite {}", option, in_quotes(word)));
+            }
+        }
+    }
+}
+
+void write_program_json(const CommandLine& line, const ProgramRun& run, bool has_run) {
+    const std::optional<std::string> file = line.value("json");
+    if (!file) {
+        return;
+    }
+    Json launches = Json::array();
+    for (const std::string& kernel : run.kernels) {
+        launches.push_back({{"kernel", kernel}});
+    }
+    Json json{{"format", 1},
+              {"exit_code", has_run ? Json(run.exit_code) : Json()},
+              {"findings", run.findings},
+              {"blocks", run.blocks},
+              {"checked_blocks", run.checked_blocks},
+              {"launches", launches}};
+    if (run.profile) {
+        json.update(Json(*run.profile));
+    }
+    write_atomically(*file, to_indented(json));
+}
+
+ProgramOutcome run_whole_program(const CommandLine& line, bool with_counts) {
+    const ProgramSettings settings{checks_of(line), with_counts};
+    const std::span operands(line.operands);
+    const std::vector<std::string> words =
+        compiler_words(operands.first(operands.size() - line.operands_after_dashes));
+    if (words.empty()) {
+        throw UsageError(
+            fmt::format("{0} needs a CUDA file: gpulab {0} FILE.cu [FLAGS] [-- ARGUMENTS]",
+                        with_counts ? "profile" : "emulate"));
+    }
+    refuse_to_overwrite_operands(line);
+    const ProgramBuild build = build_program(words, settings);
+    fmt::print(stderr, "{}", build.messages);
+    if (!build.program) {
+        write_program_json(line, {.findings = {build_error(build.messages)}}, false);
+        return {ExitCode::failed};
+    }
+
+    // Some programs look for their data beside themselves.
+    const auto source = std::ranges::find_if(
+        words, [](const std::string& word) { return fs::is_regular_file(word); });
+    std::vector<std::string> arguments{
+        (fs::path(".") / (source == words.end() ? "a.out" : *source)).replace_extension()};
+    std::ranges::copy(operands.last(line.operands_after_dashes), std::back_inserter(arguments));
+    const ProgramRun run = run_program(*build.program, arguments, settings);
+    if (run.exit_code != 0 && first_error(run.findings) == nullptr) {
+        fmt::print(stderr, "gpulab: the program ended with {}\n",
+                   run.exit_code > 128 && run.exit_code < 160
+                       ? fmt::format("a signal: {}", strsignal(run.exit_code - 128))
+                       : fmt::format("exit code {}", run.exit_code));
+    }
+    if (std::ranges::find(run.findings, "machine", &Finding::kind) != run.findings.end()) {
+        return {ExitCode::no_verdict};
+    }
+    write_program_json(line, run, true);
+    const bool has_passed = run.exit_code == 0 && first_error(run.findings) == nullptr;
+    return {has_passed ? ExitCode::passed : ExitCode::failed, run};
+}
+
+} // namespace gpulab::host

@@ -1,0 +1,96 @@
+#include "requests.h"
+
+#include <algorithm>
+
+namespace gpulab::emulator {
+namespace {
+
+using hardware::for_each_lane;
+using hardware::warp_size;
+
+constexpr unsigned banks = 32;
+constexpr unsigned bank_bytes = 4;
+
+struct Spread {
+    unsigned addresses = 1;
+    unsigned sectors = 1;
+};
+
+Spread spread_of(const Request& request) {
+    std::array<std::uintptr_t, warp_size> sorted;
+    std::size_t count = 0;
+    for_each_lane(request.lanes, [&](int lane) { sorted[count++] = request.addresses[lane]; });
+    if (!std::is_sorted(sorted.begin(), sorted.begin() + count)) {
+        std::sort(sorted.begin(), sorted.begin() + count);
+    }
+    Spread spread;
+    for (std::size_t i = 1; i < count; ++i) {
+        spread.addresses += sorted[i] != sorted[i - 1] ? 1 : 0;
+        spread.sectors += sorted[i] / sector_bytes != sorted[i - 1] / sector_bytes ? 1 : 0;
+    }
+    return spread;
+}
+
+// The most different words that these lanes ask of one bank. A wide access is aligned, so its first
+// word stands for the others.
+unsigned ways(const Request& request, unsigned lanes) {
+    std::array<std::array<std::uintptr_t, banks>, warp_size> words;
+    std::array<std::uint8_t, banks> counts{};
+    unsigned most = 0;
+    for_each_lane(lanes, [&](int lane) {
+        const std::uintptr_t word = request.addresses[lane] / bank_bytes;
+        const unsigned bank = word % banks;
+        unsigned at = 0;
+        while (at < counts[bank] && words[at][bank] != word) {
+            ++at;
+        }
+        if (at == counts[bank]) {
+            words[at][bank] = word;
+            most = std::max<unsigned>(most, ++counts[bank]);
+        }
+    });
+    return most;
+}
+
+bool pairs_share_addresses(const Request& request, int distance) {
+    bool share = true;
+    for_each_lane(request.lanes, [&](int lane) {
+        const int other = lane ^ distance;
+        share &= (request.lanes >> other & 1) == 0 ||
+                 request.addresses[other] == request.addresses[lane];
+    });
+    return share;
+}
+
+} // namespace
+
+Cost sectors(const Request& request) {
+    const Spread spread = spread_of(request);
+    const unsigned ideal = (spread.addresses * request.bytes + sector_bytes - 1) / sector_bytes;
+    return {spread.sectors, std::min(ideal, spread.sectors)};
+}
+
+// A wavefront carries 128 bytes, so wide accesses are served half or a quarter of a warp at a time.
+// Two lanes that load the same address need only one place in it.
+Cost wavefronts(const Request& request, bool is_load) {
+    unsigned width = banks * bank_bytes / std::max(request.bytes, bank_bytes);
+    if (is_load && width < warp_size &&
+        (pairs_share_addresses(request, 1) || pairs_share_addresses(request, 2))) {
+        width *= 2;
+    }
+    Cost cost;
+    for (unsigned first = 0; first < warp_size; first += width) {
+        if (const unsigned lanes = request.lanes & ~0U >> (warp_size - width) << first;
+            lanes != 0) {
+            cost.actual += ways(request, lanes);
+            ++cost.ideal;
+        }
+    }
+    return cost;
+}
+
+unsigned collisions(const Request& request) {
+    return std::popcount(request.lanes) - spread_of(request).addresses;
+}
+
+} // namespace gpulab::emulator
