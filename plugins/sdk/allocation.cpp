@@ -34,12 +34,6 @@ Allocation::Allocation(const gpulab_device& device, std::string name, std::uint6
     memory_.reset(memory);
 }
 
-void Allocation::upload(const void* source) const {
-    if (bytes_ > 0) {
-        require_ok(*device_, device_->copy(data(), source, bytes_));
-    }
-}
-
 void Allocation::poison() const {
     require_ok(*device_, device_->fill(data(), poison_word, bytes_));
 }

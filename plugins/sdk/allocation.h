@@ -18,7 +18,6 @@ public:
     void* data() const { return memory_.get(); }
     std::uint64_t bytes() const { return bytes_; }
 
-    void upload(const void* source) const;
     void poison() const;
     std::uint64_t digest() const;
 

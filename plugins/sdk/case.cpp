@@ -61,8 +61,17 @@ void Case::reserve(std::uint64_t device_bytes, std::uint64_t host_bytes) const {
 }
 
 void* Case::add_input(const std::string& name, const void* items, std::uint64_t bytes) {
+    return add_input(name, bytes, [&](void* memory) {
+        if (bytes > 0) {
+            detail::require_ok(*state_.host.device, state_.host.device->copy(memory, items, bytes));
+        }
+    });
+}
+
+void* Case::add_input(const std::string& name, std::uint64_t bytes,
+                      const std::function<void(void*)>& fill) {
     detail::Allocation memory(*state_.host.device, name, bytes);
-    memory.upload(items);
+    fill(memory.data());
     const std::uint64_t digest = memory.digest();
     state_.inputs.push_back({std::move(memory), digest});
     return state_.inputs.back().memory.data();

@@ -14,6 +14,9 @@ namespace gpulab {
 // Fills outputs and scratch before a run. It is a NaN both as a float and, twice, as a double.
 inline constexpr std::uint32_t poison_word = 0x7ff5a5a5;
 
+// A large buffer goes to or from the device in pieces of this size.
+inline constexpr std::uint64_t piece_bytes = 32 << 20;
+
 template <class T>
 class Buffer {
 public:
@@ -42,7 +45,6 @@ public:
     // needs little host memory.
     template <class Visit>
     void for_each_piece(Visit visit) const {
-        constexpr std::uint64_t piece_bytes = 32 << 20;
         std::vector<T> piece(std::min<std::uint64_t>(size_, piece_bytes / sizeof(T)));
         for (std::uint64_t first = 0; first < size_; first += piece.size()) {
             piece.resize(std::min<std::uint64_t>(piece.size(), size_ - first));

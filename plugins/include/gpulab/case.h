@@ -82,6 +82,26 @@ public:
         return {name, static_cast<T*>(memory), items.size()};
     }
 
+    // The same, with `make(i)` as item i. It is made piece by piece, on all cores, so an input of
+    // gigabytes needs little host memory.
+    template <class T, class Make>
+    Buffer<T> input(const std::string& name, std::uint64_t count, Make make) {
+        void* memory = add_input(name, count * sizeof(T), [&](void* device_memory) {
+            std::vector<T> piece(std::min<std::uint64_t>(count, piece_bytes / sizeof(T)));
+            for (std::uint64_t first = 0; first < count; first += piece.size()) {
+                piece.resize(std::min<std::uint64_t>(piece.size(), count - first));
+                parallel_for(piece.size(), default_grain,
+                             [&](std::uint64_t begin, std::uint64_t end) {
+                                 for (std::uint64_t i = begin; i < end; ++i) {
+                                     piece[i] = static_cast<T>(make(first + i));
+                                 }
+                             });
+                copy(static_cast<T*>(device_memory) + first, piece.data(), piece.size());
+            }
+        });
+        return {name, static_cast<T*>(memory), count};
+    }
+
     // Device memory that is poisoned before each verified run.
     template <class T>
     Buffer<T> output(const std::string& name, std::uint64_t count) {
@@ -136,6 +156,8 @@ public:
 
 private:
     void* add_input(const std::string& name, const void* items, std::uint64_t bytes);
+    void* add_input(const std::string& name, std::uint64_t bytes,
+                    const std::function<void(void*)>& fill);
     void* add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes);
     const std::string& reuse_key() const;
 

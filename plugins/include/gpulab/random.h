@@ -22,4 +22,9 @@ constexpr double random_fraction(std::uint64_t seed, std::uint64_t index) {
     return static_cast<double>(random_bits(seed, index) >> 11) * 0x1p-53;
 }
 
+// Uniform in [0, 1) too. A random_fraction that is rounded to a float may become 1.
+constexpr float random_float(std::uint64_t seed, std::uint64_t index) {
+    return static_cast<float>(static_cast<std::int32_t>(random_bits(seed, index) >> 40)) * 0x1p-24F;
+}
+
 } // namespace gpulab
