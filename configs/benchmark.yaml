@@ -3,6 +3,28 @@ name: benchmark
 requires: {kind: cuda}
 timeout: 120s
 runs:
+  - lab: vector_add
+    variants: [vectorized]
+    params: {n: 2^28}
+
+  - lab: reduction
+    variants: [single_pass, cub]
+    params: {n: [2^20, 2^28]}
+
+  - lab: scan
+    variants: [look_back, cub]
+    params: {n: [2^24, 2^28]}
+
+  - lab: histogram
+    variants: [replicated, cub]
+    params: {n: 2^30, input: [uniform, constant, skewed]}
+
+  - lab: transpose
+    variants: [vectorized, cublas]
+    cases:
+      - params: {rows: 16384, columns: 16384}
+      - params: {rows: 16001, columns: 16001}
+
   - lab: bisection
     params: {n: [512, 2048, 16384]}
 

@@ -1,6 +1,11 @@
 # Every lab and every variant, at sizes that a laptop's emulator finishes in seconds.
 name: quickstart
 runs:
+  - lab: vector_add
+  - lab: reduction
+  - lab: scan
+  - lab: histogram
+  - lab: transpose
   - lab: shuffle
     params: {n: 6}
   - lab: grid_sync

@@ -4,6 +4,19 @@ name: regression
 x-on-a-gpu: &on_a_gpu
   requires: {kind: cuda}
 runs:
+  - lab: vector_add
+    params: {n: [1, 31, 32, 33, 255, 256, 257, 1023, 1024, 1025, 50002]}
+  - lab: reduction
+    params: {n: [1, 31, 32, 33, 255, 256, 257, 8191, 8196, 65537], input: integers}
+  - lab: reduction
+    variants: [interleaved, sequential, shuffle, single_pass, cub]
+    params: {n: 20002, input: [mixed, positive]}
+  - lab: scan
+    params: {n: [1, 2, 3, 31, 32, 33, 255, 256, 257, 8191, 8195, 8196, 65537]}
+  - lab: histogram
+    params: {n: [1, 15, 16, 33, 255, 257, 32767, 32769], input: [uniform, constant, skewed]}
+  - lab: transpose
+    params: {rows: [1, 31, 32, 33, 128, 129, 136, 186], columns: [1, 33, 128, 129, 132]}
   - lab: shuffle
     params: {n: [1, 75, 46342], block: [36, 48, 1024], input: [index, random]}
   - lab: shuffle
@@ -37,6 +50,25 @@ runs:
       - params: {n: 300, first: 10, last: 20}
       - params: {n: 300, above: -0.5, up_to: 0.5, tolerance: 1e-6}
 
+  - <<: *on_a_gpu
+    lab: vector_add
+    params: {n: 2^24+3}
+  - <<: *on_a_gpu
+    lab: reduction
+    params: {n: 2^24+3, input: [mixed, integers]}
+  - <<: *on_a_gpu
+    lab: scan
+    params: {n: [2^20+3, 2^24+3]}
+  - <<: *on_a_gpu
+    lab: histogram
+    params: {n: 2^24+3, input: [uniform, constant, skewed]}
+  - <<: *on_a_gpu
+    lab: transpose
+    cases:
+      - params: {rows: 4096, columns: 2052}
+      - params: {rows: 20001, columns: 403}
+      - params: {rows: 3, columns: 3000001}
+      - params: {rows: 3000001, columns: 3}
   - <<: *on_a_gpu
     lab: shuffle
     params: {n: 2^24, group: [4, 32]}

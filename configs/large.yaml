@@ -1,0 +1,22 @@
+# The first five labs with more than 2^31 elements, where a 32-bit index goes wrong.
+# Run it with --no-timing: the first steps of some ladders take seconds at these sizes.
+name: large
+requires: {kind: cuda, memory: 32GiB}
+runs:
+  - lab: vector_add
+    params: {n: 2^31+1027}
+  - lab: reduction
+    params: {n: 2^31+100003, input: integers}
+  - lab: scan
+    params: {n: 2^31+100003}
+  - lab: histogram
+    params: {n: 2^32-1, input: skewed}
+  - lab: transpose
+    params: {rows: 46349, columns: 46351}
+  # Its other paths: aligned rows, and narrow matrices.
+  - lab: transpose
+    variants: [vectorized]
+    cases:
+      - params: {rows: 136, columns: 15_800_004}
+      - params: {rows: 3, columns: 716_000_001}
+      - params: {rows: 716_000_001, columns: 3}

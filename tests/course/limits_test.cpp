@@ -1,0 +1,126 @@
+// What the exercises of the first five labs accept and refuse. The student tests try each
+// exercise's starter, and a right solution that is written differently from its variant.
+//
+// Compiling is slow, so all of a lab's solutions go into one file, and the environment variable
+// SOLUTION picks one when the file runs.
+#include "student/desk.h"
+
+using namespace gpulab::test;
+
+namespace {
+
+class Solutions {
+public:
+    // `shared` names the headers that several of the `variants` include. `body` is that of a kernel
+    // that solves the Problem p. With one thread it is the solution "one_thread", and `others` may
+    // launch it in more ways.
+    Solutions(std::string lab, const Arguments& shared, const Arguments& variants,
+              const std::string& body, const std::string& others = "")
+        : lab_(std::move(lab)) {
+        std::filesystem::copy(tree_root() / "libexec/gpulab/tests/variants" / lab_ / "",
+                              desk_.path());
+        std::string source = "#include <gpulab/kernel.h>\n#include <bit>\n#include <cstdlib>\n"
+                             "#include \"problem.h\"\n";
+        for (const std::string& header : shared) {
+            source += "#include \"" + header + "\"\n";
+        }
+        std::string choice = others;
+        for (const std::string& name : variants) {
+            source += "namespace in_" + name + " {\n";
+            source += "#include \"" + name + ".cu\"\n}\n";
+            choice += "if (chosen == \"" + name + "\") ";
+            choice += "in_" + name + "::solve(p);\n";
+        }
+        desk_.write("all.cu", source + "__global__ void kernel(Problem p) {" + body + R"(}
+            void solve(const Problem& p) {
+                const std::string chosen = getenv("SOLUTION");
+                if (chosen == "one_thread") kernel<<<1, 1>>>(p);
+            )" + choice + "}");
+    }
+
+    void check_own_variant_passes(const std::string& exercise) const {
+        const Outcome outcome = judge(exercise, exercise, {});
+        INFO(exercise, "\n", outcome.out, outcome.err);
+        CHECK(outcome.exit_code == 0);
+    }
+
+    void check_refused(const std::string& exercise, const std::string& solution,
+                       const std::string& advice, const Arguments& options = {}) const {
+        const Outcome outcome = judge(exercise, solution, options);
+        INFO(exercise, " with ", solution, "\n", outcome.out, outcome.err);
+        CHECK(outcome.exit_code == 1);
+        CHECK(outcome.out == has(advice));
+    }
+
+    // Its own variant passes, and neither the step before it nor one thread does.
+    void check_exercise(const std::string& exercise, const std::string& step_before,
+                        const std::string& advice) const {
+        check_own_variant_passes(exercise);
+        check_refused(exercise, step_before, advice);
+        check_refused(exercise, "one_thread", "One thread does much of the work");
+    }
+
+private:
+    Outcome judge(const std::string& exercise, const std::string& solution,
+                  Arguments options) const {
+        options.insert(options.begin(),
+                       {lab_ + "/" + exercise, "all.cu", "--seed", "81", "--timeout", "10m"});
+        return desk_.check(options, {"SOLUTION=" + solution});
+    }
+
+    std::string lab_;
+    Desk desk_;
+};
+
+} // namespace
+
+TEST_CASE("vector_add demands many threads, and then a bounded number") {
+    const Solutions solutions(
+        "vector_add", {}, {"thread_per_element", "grid_stride"},
+        // Each thread takes a run of consecutive elements.
+        R"(const size_t run = p.n / gpulab::grid_threads() + 1, first = gpulab::global_thread() * run;
+           for (size_t i = first; i < first + run && i < p.n; ++i) p.c[i] = p.a[i] + p.b[i];)",
+        R"(if (chosen == "one_block") kernel<<<1, 1024>>>(p);
+           if (chosen == "runs") kernel<<<32, 256>>>(p);)");
+    solutions.check_own_variant_passes("thread_per_element");
+    solutions.check_refused("thread_per_element", "one_thread", "One thread does much of the work");
+    solutions.check_refused("thread_per_element", "one_block", "Launch more blocks");
+    solutions.check_refused("thread_per_element", "runs", "The accesses are not coalesced");
+    solutions.check_exercise("grid_stride", "thread_per_element", "The grid must not grow with n");
+}
+
+TEST_CASE("reduction demands a tree without bank conflicts, and then shuffles") {
+    const Solutions solutions(
+        "reduction", {"passes.cuh"}, {"atomic", "interleaved", "sequential", "shuffle"},
+        "float s = 0; for (size_t i = 0; i < p.n; ++i) s += p.x[i]; *p.sum = s;");
+    solutions.check_exercise("sequential", "interleaved", "different words of the same bank");
+    solutions.check_exercise("shuffle", "sequential", "with __shfl_down_sync");
+    solutions.check_refused("sequential", "atomic", "Atomic additions to one sum take turns");
+    // The error of a running sum grows faster than the bound does.
+    solutions.check_refused("sequential", "one_thread", " within ",
+                            {"--set", "n=1e6", "--set", "input=positive"});
+}
+
+TEST_CASE("scan demands that the steps stay out of global memory") {
+    const Solutions solutions(
+        "scan", {}, {"doubling", "tree", "three_phase"},
+        "unsigned s = 0; for (size_t i = 0; i < p.n; ++i) p.y[i] = s += p.x[i];");
+    solutions.check_exercise("three_phase", "tree", "go through global memory");
+    solutions.check_refused("three_phase", "doubling", "go through global memory",
+                            {"--set", "n=5000"});
+}
+
+TEST_CASE("histogram demands few global atomics") {
+    const Solutions solutions("histogram", {}, {"global_atomics", "privatized"},
+                              "for (unsigned b = 0; b < bins; ++b) p.counts[b] = 0;"
+                              "for (size_t i = 0; i < p.n; ++i) ++p.counts[p.x[i]];");
+    solutions.check_exercise("privatized", "global_atomics", "Count in shared memory");
+}
+
+TEST_CASE("transpose demands coalescing, and then padding") {
+    const Solutions solutions("transpose", {"through_shared.cuh"}, {"naive", "tiled", "padded"},
+                              "for (size_t i = 0; i < p.rows * p.columns; ++i)"
+                              "    p.out[i % p.columns * p.rows + i / p.columns] = p.in[i];");
+    solutions.check_exercise("tiled", "naive", "The stores are not coalesced");
+    solutions.check_exercise("padded", "tiled", "Make each row of the tile one float longer");
+}

@@ -1,0 +1,84 @@
+// The variants of vector_add, reduction, scan, histogram and transpose. Their sizes around warps
+// and blocks are in configs/regression.yaml, which another test runs.
+#include "support/gpulab.h"
+
+using namespace gpulab::test;
+
+namespace {
+
+// Each has several blocks and a ragged end. Those of transpose take its four tuned kernels.
+constexpr std::string_view ragged_sizes = R"(
+runs:
+  - {lab: vector_add, params: {n: [1, 2051]}}
+  - {lab: reduction, params: {n: [1, 17003]}}
+  - {lab: scan, params: {n: [1, 17003]}}
+  - {lab: histogram, params: {n: [1, 33003], input: skewed}}
+  - lab: transpose
+    cases:
+      - params: {rows: 136, columns: 132}
+      - params: {rows: 189, columns: 131}
+      - params: {rows: 3, columns: 1027}
+      - params: {rows: 131, columns: 33}
+)";
+
+// Sizes at which the tuned kernels loop, or change their shape, on the emulator.
+constexpr std::string_view many_tiles = R"(
+runs:
+  - {lab: reduction, variants: [single_pass], params: {n: 8700001, input: integers}}
+  - {lab: transpose, variants: [vectorized], params: {rows: 16501, columns: 129}}
+  - {lab: scan, variants: [look_back], params: {n: 300003}}
+  - {lab: histogram, variants: [replicated], params: {n: 600003}}
+)";
+
+Json tuned_sum(const std::string& device) {
+    const Run run = run_session(
+        "runs: [{lab: reduction, variants: [single_pass], params: {n: 300001}}]", device);
+    check_passed(run, 1);
+    return run.cases.at(0).at("values").at("sum");
+}
+
+} // namespace
+
+TEST_CASE("every variant is clean under the emulator's checks") {
+    check_passed(run_session(ragged_sizes, "emulator", {"--sanitize", "racecheck"}), 46);
+}
+
+TEST_CASE("the tuned variants pass with more tiles than the device holds") {
+    check_passed(run_session(many_tiles), 4);
+}
+
+TEST_CASE("the values are those that can be worked out by hand") {
+    check_passed(run_session(R"(
+runs:
+  - {lab: scan, params: {n: 1234, input: ones}, expect: {last: 1234}}
+  - {lab: histogram, params: {n: 1234, input: constant}, expect: {total: 1234, largest: 1234}}
+)"),
+                 7);
+}
+
+TEST_CASE("a third of a skewed input is one value, and a uniform one has no such value") {
+    const Run run =
+        run_session("runs: [{lab: histogram, variants: [privatized], params: {n: 30000, "
+                    "input: [skewed, uniform]}}]");
+    const auto largest = [&](const std::string& input) {
+        return run["histogram/privatized[input=" + input + ",n=30000]"].at("values").at("largest");
+    };
+    CHECK(largest("skewed") > 10000);
+    CHECK(largest("skewed") < 11000);
+    CHECK(largest("uniform") < 200);
+}
+
+TEST_CASE("a matrix whose size would overflow is a mistake in the session") {
+    const Run run = run_session("runs: [{lab: transpose, params: {rows: 2^32, columns: 2^32}}]");
+    CHECK(run.exit_code == 2);
+    CHECK(run.err == has("has more than 2^38 elements"));
+}
+
+TEST_CASE("the tuned sum repeats bit for bit") {
+    CHECK(tuned_sum("emulator") == tuned_sum("emulator"));
+}
+
+GPU_TEST_CASE("the tuned sum has the same bits on a GPU as on the emulator") {
+    SKIP_WITHOUT_GPU();
+    CHECK(tuned_sum("cuda") == tuned_sum("emulator"));
+}
