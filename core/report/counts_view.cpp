@@ -28,19 +28,20 @@ Named<std::string> cells_of(const Counts& counts) {
                                      counts[shared_atomic_wavefronts];
     const double lanes = static_cast<double>(counts[active_lane_steps]) /
                          static_cast<double>(32 * counts[warp_steps]);
-    return {
-        {"load requests", unless_zero(counts[global_load_requests])},
-        {"sectors", beside_ideal(counts[global_load_sectors], counts[ideal_global_load_sectors])},
-        {"store requests", unless_zero(counts[global_store_requests])},
-        {"sectors", beside_ideal(counts[global_store_sectors], counts[ideal_global_store_sectors])},
-        {"shared wavefronts", beside_ideal(wavefronts, wavefronts - counts[bank_conflicts])},
-        {"global atomics", unless_zero(counts[global_atomics])},
-        {"collide", unless_zero(counts[global_atomic_collisions])},
-        {"shared atomics", unless_zero(counts[shared_atomics])},
-        {"collide", unless_zero(counts[shared_atomic_collisions])},
-        {"barriers", unless_zero(counts[barriers])},
-        {"shuffles", unless_zero(counts[shuffles])},
-        {"active lanes", counts[warp_steps] == 0 ? "" : fmt::format("{:.0f}%", 100 * lanes)}};
+    return {{"load requests", unless_zero(counts[global_load_requests])},
+            {"load sectors",
+             beside_ideal(counts[global_load_sectors], counts[ideal_global_load_sectors])},
+            {"store requests", unless_zero(counts[global_store_requests])},
+            {"store sectors",
+             beside_ideal(counts[global_store_sectors], counts[ideal_global_store_sectors])},
+            {"shared wavefronts", beside_ideal(wavefronts, wavefronts - counts[bank_conflicts])},
+            {"global atomics", unless_zero(counts[global_atomics])},
+            {"collide", unless_zero(counts[global_atomic_collisions])},
+            {"shared atomics", unless_zero(counts[shared_atomics])},
+            {"collide", unless_zero(counts[shared_atomic_collisions])},
+            {"barriers", unless_zero(counts[barriers])},
+            {"shuffles", unless_zero(counts[shuffles])},
+            {"active lanes", counts[warp_steps] == 0 ? "" : fmt::format("{:.0f}%", 100 * lanes)}};
 }
 
 struct Repeated {

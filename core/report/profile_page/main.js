@@ -40,7 +40,7 @@ function sourceCard(view, lines, source, openers) {
     const index = view.lines.indexOf(line);
     const wastes = view.wastes.filter((waste) => waste.index === index);
     const node = el('tr', el('td.line.number', `${number || ''}`), el('td.text', texts[number - 1]),
-      titles.map((_, column) => el('td.number', view.cells[index]?.[column + 1])));
+      titles.map((title, column) => el('td.number', {title}, view.cells[index]?.[column + 1])));
     node.classList.toggle('wasteful', wastes.length > 0);
     if (wastes.length > 0 || line?.examples.length > 0) {
       openers[index] = () => {
@@ -73,7 +73,8 @@ function drawView(profile, view, body) {
     return el('li', el('button', {click: show}, `${file}:${line}`), ` ${words}`);
   });
   body.replaceChildren(el('div',
-    el('div.card', launchFacts(view)),
+    el('div.card', launchFacts(view), profile.views.length === 2 && view === profile.views[0] &&
+      launchFacts(profile.views[1])),
     el('div.card', el('h3', wastes.length > 0 ? 'The lines that waste most' : 'No line wastes much'),
       el('ol.wastes', wastes),
       el('p.muted', 'Choose a line below to see the request that wastes most in it. ', profile.legend)),

@@ -2,27 +2,13 @@
 // to 32-bit counts, and then one pass over the upper triangle of the product.
 #include "variants/tally.h"
 
-#include <cublas_v2.h>
-
-#include <memory>
+#include <gpulab/cublas.h>
 
 namespace {
 
 using namespace outlinks;
 
 constexpr unsigned threads = 256;
-
-void check(cublasStatus_t status, const char* call) {
-    if (status != CUBLAS_STATUS_SUCCESS) {
-        throw std::runtime_error(std::string(call) + ": " + cublasGetStatusString(status));
-    }
-}
-
-auto make_handle() {
-    cublasHandle_t handle = nullptr;
-    check(cublasCreate(&handle), "cublasCreate");
-    return std::unique_ptr<cublasContext, decltype(&cublasDestroy)>(handle, cublasDestroy);
-}
 
 // A block for each row.
 __global__ void tally_rows(Problem problem, const unsigned* product) {
@@ -38,16 +24,16 @@ __global__ void tally_rows(Problem problem, const unsigned* product) {
 } // namespace
 
 void solve(const Problem& problem) {
-    const auto& handle = gpulab::once_per_case([] { return make_handle(); });
     auto* product = gpulab::scratch<unsigned>(problem.pitch * problem.pitch);
     const int size = static_cast<int>(problem.pitch);
     const int one = 1;
     const int zero = 0;
     // cuBLAS reads by columns, so it sees the transpose of `links`.
-    check(cublasGemmEx(handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, size, size, size, &one,
-                       problem.links, CUDA_R_8I, size, problem.links, CUDA_R_8I, size, &zero,
-                       product, CUDA_R_32I, size, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT),
-          "cublasGemmEx");
+    gpulab::check(cublasGemmEx(gpulab::cublas_handle(), CUBLAS_OP_T, CUBLAS_OP_N, size, size, size,
+                               &one, problem.links, CUDA_R_8I, size, problem.links, CUDA_R_8I, size,
+                               &zero, product, CUDA_R_32I, size, CUBLAS_COMPUTE_32I,
+                               CUBLAS_GEMM_DEFAULT),
+                  "cublasGemmEx");
     clear_answers(problem);
     gpulab::launch(tally_rows, {gpulab::blocks_for(problem.n, 1), threads}, problem, product);
 }

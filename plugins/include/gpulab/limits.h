@@ -34,7 +34,7 @@ public:
 
 private:
     template <class Number, class Params>
-    static auto with_params(std::function<Number(const Params&)> function) {
+    static auto with_params(const std::function<Number(const Params&)>& function) {
         return [function](const ReadParams& read) {
             Params params{};
             read(&params);
