@@ -24,7 +24,8 @@ target_link_libraries(gpulab_core
     PUBLIC gpulab_support fmt::fmt nlohmann_json::nlohmann_json
     PRIVATE gpulab_backend Boost::program_options pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS}
             # yaml-cpp 0.7 has no namespaced target.
-            $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+            $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
+    PUBLIC gpulab::abi)
 
 include(report/page/embed.cmake)
 gpulab_embed_page(gpulab_core report report/page/*.css report/page/*.js)
