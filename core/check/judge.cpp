@@ -25,6 +25,10 @@ constexpr std::uint64_t orders = 3;
 // Turns a timeout into steps, which the emulator counts the same on every machine.
 constexpr std::uint64_t steps_per_millisecond = 100'000;
 
+bool is_broken_limit(const Finding& finding) {
+    return finding.kind == "limit";
+}
+
 // Runs one build of a file on one device.
 class SolutionRunner {
 public:
@@ -137,7 +141,7 @@ bool repeat_on_emulator(CaseResult& result, const Suite& suite, SolutionRunner& 
         result.profile = std::move(second.profile);
     }
     if (const Finding* error = first_error(second.findings);
-        error != nullptr && error->kind == "limit") {
+        error != nullptr && is_broken_limit(*error)) {
         add_error(result, Status::failed, *error);
         result.rerun = std::move(second.rerun);
     } else if (is_failure(second.status)) {
@@ -172,14 +176,22 @@ void run_suite(const Suite& suite, SolutionRunner& runner, SolutionRunner* emula
     }
 }
 
+// Work on the host also breaks most limits, and is the better explanation.
 void require_device_work(const Suite& suite, const DeviceWork& work, Judgement& judgement) {
-    const bool passed_edge_cases =
-        suite.options.overrides.settings.empty() && judgement.passed() == suite.cases().size();
-    auto finding = passed_edge_cases ? work.missing_kernel() : std::nullopt;
+    const auto is_right = [](const CaseResult& result) {
+        return result.status == Status::passed ||
+               std::ranges::any_of(result.findings, is_broken_limit);
+    };
+    const bool ran_edge_cases = suite.options.overrides.settings.empty() &&
+                                judgement.cases.size() == suite.cases().size() &&
+                                std::ranges::all_of(judgement.cases, is_right);
+    auto finding = ran_edge_cases ? work.missing_kernel() : std::nullopt;
     finding = finding ? finding : work.host_output();
     for (CaseResult& result : judgement.cases) {
-        if (finding && result.status == Status::passed) {
+        if (finding && is_right(result)) {
+            std::erase_if(result.findings, is_broken_limit);
             add_error(result, Status::failed, *finding);
+            judgement.counted.reset();
         }
     }
 }
@@ -235,8 +247,8 @@ void build_and_run(const Suite& suite, DeviceWorker& worker, Judgement& judgemen
     }
     SolutionRunner runner(suite, judgement.file, worker, *build.module);
     run_suite(suite, runner, emulated ? &*emulated : nullptr, judgement);
-    require_device_work(suite, (emulated ? *emulated : runner).work(), judgement);
     judgement.counted = (emulated ? *emulated : runner).counted();
+    require_device_work(suite, (emulated ? *emulated : runner).work(), judgement);
     grade_by_cases(judgement);
 }
 

@@ -100,9 +100,11 @@ gpulab::Definition gpulab::define_lab() {
     lab.value("last", "C[n - 1]");
     lab.value("sum", "the sum of C modulo 2^64");
 
-    finish_exercise(
-        lab.exercise("three_kernels")
-            .at_least(Count::launches, 3, "Give each of the three tasks a kernel of its own."));
+    finish_exercise(lab.exercise("three_kernels")
+                        .at_least(
+                            Count::launches,
+                            [](const Params& params) { return params.n > 2 ? 3 : no_limit; },
+                            "Give each of the three tasks a kernel of its own."));
     finish_exercise(lab.exercise("cooperative").rule(Rule::one_cooperative_launch));
     return lab.finish();
 }

@@ -121,6 +121,8 @@ GPU_TEST_CASE("a right solution is timed beside the lab's variants") {
     desk.write("mine.cu", right_solution(exercise));
     const Outcome outcome = desk.gpulab({"check", exercise, "mine.cu", "--device", "cuda"});
     CHECK(outcome.exit_code == 0);
-    CHECK(line_after(outcome.out, "  yours") == has("1.00x  wall"));
-    CHECK(line_after(outcome.out, "  fused") == has("x  events"));
+    CHECK(outcome.out == has("Counts for input=random,n=400001, from the emulator"));
+    const std::string times = outcome.out.substr(outcome.out.find("Times for"));
+    CHECK(line_after(times, "  yours") == has("1.00x  wall"));
+    CHECK(line_after(times, "  fused") == has("x  events"));
 }

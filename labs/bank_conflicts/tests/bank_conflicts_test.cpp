@@ -47,7 +47,7 @@ TEST_CASE("both variants mark the right words, and predict the fullest bank") {
 
 TEST_CASE("the emulator's wavefronts are the predicted ways for chunk = 1 to 64") {
     const Run run = run_cases({"--lab", "bank_conflicts", "--variant", "chunked", "--set",
-                               "chunk={from: 1, to: 64}", "--profile"});
+                               "chunk={from: 1, to: 64, step: 1}", "--profile"});
     check_passed(run, 64);
     for (const Json& result : run.cases) {
         CAPTURE(result["id"]);
