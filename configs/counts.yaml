@@ -2,6 +2,16 @@
 # docs/regression.md says how to compare the counts with a baseline.
 name: counts
 runs:
+  - lab: vector_add
+    params: {n: 16384}
+  - lab: reduction
+    params: {n: 16384}
+  - lab: scan
+    params: {n: 4096}
+  - lab: histogram
+    params: {n: 32768}
+  - lab: transpose
+    params: {rows: 160, columns: 160}
   - lab: shuffle
     params: {n: 4096, input: random}
   - lab: grid_sync

@@ -61,7 +61,11 @@ TEST_CASE("the counts session covers every lab, and its counts repeat exactly") 
     std::set<std::string> labs;
     for (const Json& result : first.cases) {
         if (result.at("status") == "passed" && result.at("role") == "ours") {
-            CHECK(result.at("counts").at("global_store_requests") > 0);
+            // A histogram writes its output with atomics alone.
+            const Json& counts = result.at("counts");
+            CHECK(counts.at("global_store_requests").get<int>() +
+                      counts.value("global_atomic_requests", 0) >
+                  0);
             CHECK(result.at("lines") == second[result.at("id").get<std::string>()].at("lines"));
             labs.insert(result.at("lab"));
         }
