@@ -29,7 +29,7 @@ void run(const Params& params, gpulab::Case& test) {
     };
     const auto x = test.input<unsigned>(
         "x", n, [right](std::uint64_t i) { return right(i) - (i > 0 ? right(i - 1) : 0); });
-    const auto y = test.output<unsigned>("y", n);
+    const auto y = test.output<unsigned>("y", {n});
     test.run_and_time({n, x.data(), y.data()},
                       [&](gpulab::Checks& checks) { checks.equal(y, right); });
 

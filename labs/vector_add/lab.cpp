@@ -22,7 +22,7 @@ void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t seed = test.seed();
     const auto a = [seed](std::uint64_t i) { return gpulab::random_float(seed, 2 * i); };
     const auto b = [seed](std::uint64_t i) { return gpulab::random_float(seed, 2 * i + 1); };
-    const auto c = test.output<float>("c", n);
+    const auto c = test.output<float>("c", {n});
     const Problem problem{n, test.input<float>("a", n, a).data(),
                           test.input<float>("b", n, b).data(), c.data()};
     // Every device rounds one addition in the same way, so the comparison is exact.

@@ -34,7 +34,7 @@ std::string subscripts(std::uint64_t index, const std::vector<std::uint64_t>& sh
 void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent,
                             const std::vector<std::uint64_t>& shape) {
     item.expected = expected.value;
-    const bool is_single = extent.items == 1 && shape.size() < 2;
+    const bool is_single = extent.items == 1 && shape.empty();
     that(false,
          text(item.array, is_single ? "" : subscripts(item.index, shape),
               extent.is_unwritten ? " was never written" : text(" is ", item.found), ", expected ",
@@ -51,6 +51,12 @@ void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent
     } else if (extent.item_bytes > 4 && !extent.is_unwritten && low_words_differ_by(item, 0)) {
         finding.advice = "Only the low 32 bits are right, as after a 32-bit overflow or a cast. "
                          "Do the arithmetic in a 64-bit type.";
+    } else if (extent.is_unwritten) {
+        finding.advice = extent.wrong_items == extent.items
+                             ? "Outputs start as garbage. Check that a kernel stores the results, "
+                               "and that a count or a sum is cleared first."
+                             : "Check that the threads cover every item, and the index at which "
+                               "each one stores.";
     }
     finding.item = std::move(item);
 }

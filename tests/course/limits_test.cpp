@@ -86,6 +86,9 @@ TEST_CASE("vector_add demands many threads, and then a bounded number") {
     solutions.check_refused("thread_per_element", "one_thread", "One thread does much of the work");
     solutions.check_refused("thread_per_element", "one_block", "Launch more blocks");
     solutions.check_refused("thread_per_element", "runs", "The accesses are not coalesced");
+    // A vector of one element is no sum, and must not get the advice for one.
+    solutions.check_refused("thread_per_element", "no_launch",
+                            "Check that a kernel stores the results", {"--set", "n=1"});
     solutions.check_exercise("grid_stride", "thread_per_element", "The grid must not grow with n");
 }
 
