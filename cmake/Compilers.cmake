@@ -26,4 +26,18 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPULAB_WERROR})
 set(GPULAB_COMMON_HEADERS <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory>
     <mutex> <optional> <ranges> <set> <span> <sstream> <string> <thread> <variant> <vector>)
 
+# Compiles the target's files of each folder as one, so that their templates are made only once.
+# Two files of a folder therefore cannot give the same name to different things.
+function(gpulab_compile_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+        cmake_path(GET path PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
 include(${PROJECT_SOURCE_DIR}/plugins/cmake/GpulabCuda.cmake)

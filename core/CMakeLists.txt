@@ -14,10 +14,7 @@ target_compile_definitions(gpulab_core
     PRIVATE GPULAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # The host mostly waits for workers, and -O1 builds the JSON code in half the time.
 target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:-O1>)
-# Code that runs once for a command is built faster still.
-set(run_once ${sources})
-list(FILTER run_once INCLUDE REGEX "/core/(catalog|check|cli|process|slurm|worker)/[^/]*$")
-set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
+gpulab_compile_by_folder(gpulab_core)
 target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core

@@ -51,9 +51,10 @@ require_cmake() {
     fi
 }
 
-# build PRESET TARGET [CMake options...]. All it prints goes to stderr, to keep stdout for gpulab.
+# build PRESET TARGETS [CMake options...]. All it prints goes to stderr, to keep stdout for gpulab.
 build() {
-    local preset=$1 target=$2 folder=build-$1
+    local preset=$1 folder=build-$1 targets
+    read -ra targets <<<"$2"
     shift 2
     [[ $preset != default ]] || folder=build
     install_packages "${build_packages[@]}"
@@ -63,6 +64,6 @@ build() {
         if [[ ! -f $folder/build.ninja ]] || (($# > 0)); then
             cmake --preset "$preset" "$@" || exit
         fi
-        cmake --build --preset "$preset" --target "$target"
+        cmake --build --preset "$preset" --target "${targets[@]}"
     ) >&2 || fail "the build failed."
 }

@@ -15,9 +15,12 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+Flags = Sequence[str]
 
 CLANG_TIDY = os.environ.get("CLANG_TIDY", "clang-tidy-22")
 ROOT = Path(__file__).resolve().parent.parent
@@ -36,13 +39,14 @@ LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>|\([^();]*\))?)(\s*)<<<([^;]*?)>>>")
 
 # clang-format starts every declaration of a namespace in column 1.
 DECLARATION = re.compile(
-    r"^(?=\w)(?!namespace|template|using namespace)[^=({;\n]*?([\w:]+)(?: :.*?)? ?[=({;[]", re.M
+    r"^(?=\w)(?!namespace|template|using namespace)[^=({;\n]*?([\w:]+)(?: :.*?)? ?[=({;[]",
+    re.MULTILINE,
 )
-INCLUDE = re.compile(r'^#include "(.+)"', re.M)
-COMPLAINT = re.compile(r"^(/.+?):(\d+):\d+: (?:fatal )?error: .*$", re.M)
+INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
+COMPLAINT = re.compile(r"^(/.+?):(\d+):\d+: (?:fatal )?error: .*$", re.MULTILINE)
 
 
-def as_cpp(path):
+def as_cpp(path: Path) -> str:
     """The file's text, line for line, with CUDA's two additions to the syntax made into C++."""
     text = path.read_text()
     if path.suffix == ".cpp":
@@ -51,9 +55,9 @@ def as_cpp(path):
     return text.replace("extern __shared__", "extern")
 
 
-def write_overlay(folder, paths):
+def write_overlay(folder: Path, paths: set[Path]) -> Path:
     """Has Clang read these files as `as_cpp` gives them, under their own names."""
-    roots = []
+    roots: list[dict[str, str]] = []
     for path in paths:
         if as_cpp(path) != path.read_text():
             copy = folder / str(len(roots))
@@ -67,20 +71,28 @@ def write_overlay(folder, paths):
 @dataclass
 class Source:
     path: Path
-    defines: list  # the -D flags that only this file of its target has
+    defines: list[str]  # the -D flags that only this file of its target has
 
 
-def flags_of(entry):
+def flags_of(entry: dict[str, str]) -> Flags:
     """The compiler's flags, less those that only GCC's precompiled headers and code need."""
     needless = r" -Winvalid-pch .*-include \S*cmake_pch.hxx| -O\w| -o \S+| -c .*$"
     flags = shlex.split(re.sub(needless, "", entry["command"]))[1:]
     return flags + (KERNEL_FLAGS if entry["file"].endswith(".cu") else [])
 
 
-def sources_by_flags(build, files):
-    wanted = {Path(file).resolve() for file in files}
-    groups = {}
+def compile_commands(build: Path) -> Iterator[dict[str, str]]:
+    """An entry for each source file, also for those that the build compiles as part of another."""
     for entry in json.loads((build / "compile_commands.json").read_text()):
+        path = Path(entry["file"])
+        parts = INCLUDE.findall(path.read_text()) if path.parent.name == "Unity" else [path]
+        yield from ({**entry, "file": str(part)} for part in parts)
+
+
+def sources_by_flags(build: Path, files: Sequence[str]) -> list[tuple[Flags, list[Source]]]:
+    wanted = {Path(file).resolve() for file in files}
+    groups: dict[tuple[str, tuple[str, ...]], list[Source]] = {}
+    for entry in compile_commands(build):
         path = Path(entry["file"]).resolve()
         if path in wanted and " -x cu " not in entry["command"]:
             wanted.remove(path)
@@ -92,7 +104,7 @@ def sources_by_flags(build, files):
 
 
 @functools.cache
-def declared_names(path):
+def declared_names(path: Path) -> set[str]:
     """The names that the file declares in its namespaces. Class::member declares none."""
     names = {
         match[1].split("::")[-1]
@@ -102,7 +114,7 @@ def declared_names(path):
     return {name for name in names if not name.isupper()} - {"solve", "alignas", "static_assert"}
 
 
-def included_names(path, folders, seen):
+def included_names(path: Path, folders: list[Path], seen: set[Path]) -> set[str]:
     """The names that the project's headers declare for this file."""
     names = set()
     for name in INCLUDE.findall(path.read_text()):
@@ -114,10 +126,10 @@ def included_names(path, folders, seen):
     return names
 
 
-def split_by_names(flags, sources):
+def split_by_names(flags: Flags, sources: list[Source]) -> list[list[Source]]:
     """Units in which no file declares a name that means something else to another."""
     folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
-    units = []
+    units: list[tuple[list[Source], set[str], set[str]]] = []
     for source in sources:
         included = included_names(source.path, folders, set())
         own = declared_names(source.path) - included
@@ -133,28 +145,30 @@ def split_by_names(flags, sources):
     return [unit for unit, _, _ in units]
 
 
-def pasted(source):
-    def locate(match):
+def pasted(source: Source) -> str:
+    def locate(match: re.Match[str]) -> str:
         beside = source.path.parent / match[1]
         return f'#include "{beside}"' if beside.exists() else match[0]
 
     text = INCLUDE.sub(locate, as_cpp(source.path))
     defines = "".join(f"#define {flag[2:].replace('=', ' ')}\n" for flag in source.defines)
     # Any #undef also makes readability-duplicate-include start afresh.
-    macros = re.findall(r"^#define (\w+)", defines + text, re.M)
+    macros = re.findall(r"^#define (\w+)", defines + text, re.MULTILINE)
     ending = "".join(f"#undef {name}\n" for name in ["END_OF_FILE", *macros])
     return defines + text + "#define END_OF_FILE\n" + ending
 
 
-def run_clang_tidy(path, flags, overlay):
+def run_clang_tidy(path: Path | str, flags: Flags, overlay: Path) -> str:
     """What clang-tidy printed if it failed, and otherwise nothing."""
     options = ["--quiet", f"--config-file={ROOT}/.clang-tidy", f"--vfsoverlay={overlay}"]
-    command = [CLANG_TIDY, *options, path, "--", *flags, *EXTRA_FLAGS]
-    run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    command = [CLANG_TIDY, *options, str(path), "--", *flags, *EXTRA_FLAGS]
+    run = subprocess.run(
+        command, check=False, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
     return (run.stdout or f"{CLANG_TIDY} failed on {path}\n") if run.returncode else ""
 
 
-def check(flags, sources, overlay):
+def check(flags: Flags, sources: list[Source], overlay: Path) -> str:
     """The complaints about these files."""
     if len(sources) < 2:
         return "".join(run_clang_tidy(s.path, [*flags, *s.defines], overlay) for s in sources)
@@ -180,7 +194,7 @@ def check(flags, sources, overlay):
     return alone + check(flags, rest[:middle], overlay) + check(flags, rest[middle:], overlay)
 
 
-def main(build, *files):
+def main(build: str, *files: str) -> int:
     units = [
         (flags, unit)
         for flags, sources in sources_by_flags(Path(build), files)
@@ -192,7 +206,7 @@ def main(build, *files):
     failed = False
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
         overlay = write_overlay(Path(folder), kernels)
-        for output in pool.map(lambda unit: check(*unit, overlay), units):
+        for output in pool.map(lambda unit: check(unit[0], unit[1], overlay), units):
             print(output, end="", flush=True)
             failed = failed or bool(output)
     return int(failed)

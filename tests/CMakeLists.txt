@@ -26,6 +26,7 @@ function(gpulab_add_tests name)
     set(target ${name}_tests)
     add_executable(${target} ${arg_SOURCES})
     target_link_libraries(${target} PRIVATE gpulab_test_support ${arg_LIBRARIES})
+    gpulab_compile_by_folder(${target})
     target_precompile_headers(${target} REUSE_FROM gpulab_test_support)
     # The precompiled header needs its own -fPIC, where a program would get -fPIE.
     target_compile_options(${target} PRIVATE -fPIC)

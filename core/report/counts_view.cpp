@@ -11,7 +11,7 @@
 namespace gpulab::host {
 namespace {
 
-constexpr std::size_t most_rows = 40;
+constexpr std::size_t most_launch_rows = 40;
 
 std::string unless_zero(std::uint64_t count) {
     return count == 0 ? "" : with_commas(count);
@@ -80,7 +80,7 @@ std::string copies_view(const Profile& profile) {
                             : fmt::format("{} at {}:{}", work.name, work.file, work.line));
     };
     text += "Free to overlap, since no wait orders them:\n";
-    for (const Overlap& overlap : profile.overlaps | std::views::take(most_rows)) {
+    for (const Overlap& overlap : profile.overlaps | std::views::take(most_launch_rows)) {
         text += fmt::format("  {} and {}{}\n", title(overlap.first), title(overlap.second),
                             overlap.count > 1 ? fmt::format(" ({} pairs)", overlap.count) : "");
     }
@@ -132,7 +132,7 @@ std::string counts_view(const Table& table, std::string_view indent) {
 
 std::string launches_view(const Profile& profile) {
     std::vector<Repeated> folded = fold_repeats(profile.launches);
-    folded.resize(std::min(folded.size(), most_rows));
+    folded.resize(std::min(folded.size(), most_launch_rows));
     std::vector<Row> shapes;
     Named<Counts> counts;
     std::uint64_t not_shown = profile.counts[Count::launches];

@@ -10,7 +10,7 @@
 namespace gpulab::host {
 namespace {
 
-using Row = std::vector<std::string>;
+using Cells = std::vector<std::string>;
 
 // A spreadsheet runs a cell that starts like a formula, even in quotes; an apostrophe stops that.
 // Semicolons and tabs are quoted too, since some spreadsheets split there.
@@ -47,13 +47,13 @@ public:
         }
     }
 
-    void add_titles(const std::string& prefix, Row& row) const {
+    void add_titles(const std::string& prefix, Cells& row) const {
         for (const std::string& name : names_) {
             row.push_back(text_cell(prefix + name));
         }
     }
 
-    void add_cells(const CaseResult& result, Row& row) const {
+    void add_cells(const CaseResult& result, Cells& row) const {
         for (const std::string& name : names_) {
             const T* value = find_named(result.*list_, name);
             row.push_back(value ? cell(*value) : "");
@@ -65,9 +65,9 @@ private:
     std::vector<std::string> names_;
 };
 
-Row fixed_cells(const Results& results, const CaseResult& result) {
+Cells fixed_cells(const Results& results, const CaseResult& result) {
     const DeviceIdentity& device = result.device;
-    Row row;
+    Cells row;
     for (const std::string_view text : std::initializer_list<std::string_view>{
              result.id, result.lab, result.variant, to_text(result.status), result.reason,
              results.name, device.label, device.name, device.host, device.uuid}) {
@@ -82,7 +82,7 @@ Row fixed_cells(const Results& results, const CaseResult& result) {
     return row;
 }
 
-void append_row(const Row& row, std::string& text) {
+void append_row(const Cells& row, std::string& text) {
     for (const std::string& entry : row) {
         text.append(entry) += ',';
     }
@@ -92,7 +92,7 @@ void append_row(const Row& row, std::string& text) {
 } // namespace
 
 std::string csv_line(const std::vector<Scalar>& cells) {
-    Row row(cells.size());
+    Cells row(cells.size());
     std::ranges::transform(cells, row.begin(), cell);
     std::string text;
     append_row(row, text);
@@ -103,15 +103,15 @@ std::string csv_report(const Results& results) {
     const Columns params(results, &CaseResult::params);
     const Columns values(results, &CaseResult::values);
     const Columns metrics(results, &CaseResult::metrics);
-    Row titles{"id",          "lab",  "variant", "status", "reason",    "session", "device",
-               "device_name", "host", "uuid",    "method", "median_ms", "spread",  "samples"};
+    Cells titles{"id",          "lab",  "variant", "status", "reason",    "session", "device",
+                 "device_name", "host", "uuid",    "method", "median_ms", "spread",  "samples"};
     params.add_titles("param.", titles);
     values.add_titles("value.", titles);
     metrics.add_titles("metric.", titles);
     std::string text;
     append_row(titles, text);
     for (const CaseResult& result : results.cases) {
-        Row row = fixed_cells(results, result);
+        Cells row = fixed_cells(results, result);
         params.add_cells(result, row);
         values.add_cells(result, row);
         metrics.add_cells(result, row);

@@ -28,6 +28,7 @@ target_include_directories(gpulab_emulator SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE
 # Every load and store of a watched kernel reads thread-local state, which this makes one instruction.
 target_compile_options(gpulab_emulator PRIVATE -ftls-model=initial-exec)
 target_link_options(gpulab_emulator PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete,-Bsymbolic-functions)
+gpulab_compile_by_folder(gpulab_emulator)
 target_precompile_headers(gpulab_emulator PRIVATE
     ${GPULAB_COMMON_HEADERS} <condition_variable> <deque> <queue> <random> <fmt/format.h>)
 
@@ -43,7 +44,7 @@ add_executable(gpulab_emulator_cc ${cc_sources})
 target_include_directories(gpulab_emulator_cc PRIVATE include)
 target_link_libraries(gpulab_emulator_cc PRIVATE gpulab_support Boost::headers fmt::fmt Threads::Threads)
 target_compile_options(gpulab_emulator_cc PRIVATE $<$<CONFIG:Release>:-O1>)
-target_precompile_headers(gpulab_emulator_cc PRIVATE ${GPULAB_COMMON_HEADERS} <future> <fmt/format.h>)
+gpulab_compile_by_folder(gpulab_emulator_cc)
 set_target_properties(gpulab_emulator_cc PROPERTIES
     OUTPUT_NAME gpulab-emulator-cc
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})

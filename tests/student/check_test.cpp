@@ -6,8 +6,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* exercise = "pipeline/three_kernels";
-
 std::string line_after(const std::string& text, const std::string& mark) {
     REQUIRE(text == has(mark));
     const std::size_t start = text.find(mark) + mark.size();
@@ -19,8 +17,8 @@ std::string line_after(const std::string& text, const std::string& mark) {
 TEST_CASE(
     "the smallest failure comes with a command that repeats it, and each check has a new seed") {
     const Desk desk;
-    desk.write("it's mine.cu", edited(right_solution(exercise), "x ? x[t] : t", "t"));
-    const Outcome first = desk.check({exercise, "it's mine.cu"});
+    desk.write("it's mine.cu", edited(right_solution(usual_exercise), "x ? x[t] : t", "t"));
+    const Outcome first = desk.check({usual_exercise, "it's mine.cu"});
     CHECK(first.exit_code == 1);
     CHECK(first.out == has("  passed   n=1\n  failed   input=random,n=1\n"));
     CHECK(first.out == has("wrong answer: 6 of 13 cases passed"));
@@ -31,7 +29,8 @@ TEST_CASE(
     CHECK(line_after(again.out, "A is 0") == line_after(first.out, "A is 0"));
 
     const auto fresh_seed = [&] {
-        return line_after(desk.check({exercise, "it's mine.cu", "--set", "n=1"}).out, "seed ");
+        return line_after(desk.check({usual_exercise, "it's mine.cu", "--set", "n=1"}).out,
+                          "seed ");
     };
     const std::string seed = line_after(first.out, "seed ");
     CHECK((fresh_seed() != seed || fresh_seed() != seed));
@@ -44,14 +43,16 @@ TEST_CASE("a build is cached until the file or one of its headers changes") {
     fs::permissions(compiler, fs::perms::owner_all);
     const auto check = [&] {
         desk.write("calls", "");
-        return desk.check({exercise, "work/mine.cu", "--set", "n=3"}, {"CXX=" + compiler.string()});
+        return desk.check({usual_exercise, "work/mine.cu", "--set", "n=3"},
+                          {"CXX=" + compiler.string()});
     };
     // As a Windows editor saves it, with a problem.h that the student has spoilt.
     desk.write("work/mine.cu",
                "\xEF\xBB\xBF#include \"problem.h\"\r\n#include \"lib/all.cuh\"\r\n");
     desk.write("work/problem.h", "struct Problem { int n; };");
     desk.write("work/lib/problem.h", "#error never read");
-    desk.write("work/lib/all.cuh", starting_with(right_solution(exercise), "puts(\"hello\");"));
+    desk.write("work/lib/all.cuh",
+               starting_with(right_solution(usual_exercise), "puts(\"hello\");"));
 
     const Outcome built = check();
     INFO(built.out, built.err);
@@ -73,17 +74,17 @@ TEST_CASE("a build is cached until the file or one of its headers changes") {
 TEST_CASE("a file with no solve is told so") {
     const Desk desk;
     desk.write("mine.cu", "void Solve(const Problem&) {}");
-    const Outcome outcome = desk.check({exercise, "mine.cu"});
+    const Outcome outcome = desk.check({usual_exercise, "mine.cu"});
     CHECK(outcome.exit_code == 1);
     CHECK(outcome.out == has("mine.cu: error: it does not define void solve(const Problem&)"));
 }
 
 TEST_CASE("a broken compiler or cache is the machine's fault") {
     const Desk desk;
-    desk.write("mine.cu", right_solution(exercise));
+    desk.write("mine.cu", right_solution(usual_exercise));
     for (const std::string& setting : Arguments{"CXX=no-such-compiler", "CXX=false",
                                                 "XDG_CACHE_HOME=" + (desk / "mine.cu").string()}) {
-        const Outcome outcome = desk.check({exercise, "mine.cu"}, {setting});
+        const Outcome outcome = desk.check({usual_exercise, "mine.cu"}, {setting});
         CAPTURE(setting);
         CHECK(outcome.exit_code == 3);
         CHECK(outcome.out == has("machine fault"));
@@ -96,16 +97,17 @@ TEST_CASE("mistakes on check's command line are named before anything is built")
     desk.write("other.yaml", "runs: [{lab: shuffle}]");
     desk.write("typo.yaml", "runs: [{lab: pipeline, params: {m: 1}}]");
     const std::vector<std::pair<Arguments, std::string>> mistakes{
-        {{exercise}, "gpulab check LAB/EXERCISE FILE"},
+        {{usual_exercise}, "gpulab check LAB/EXERCISE FILE"},
         {{"pipeline", "a.cu"}, "has three_kernels and cooperative"},
         {{"pipeline/cooperativ", "a.cu"}, "did you mean 'cooperative'?"},
-        {{exercise, "a.cu", "b.cu", "."},
+        {{usual_exercise, "a.cu", "b.cu", "."},
          "b.cu: No such file or directory\ncannot read .: it is not"},
-        {{exercise, "a.cu", "--set", "n=0"}, "--set n=0"},
-        {{exercise, "a.cu", "--resume"}, "--resume needs the --out"},
-        {{exercise, "a.cu", "--cases", "other.yaml"}, "has no case of pipeline/three_kernels"},
-        {{exercise, "a.cu", "--cases", "typo.yaml"}, "typo.yaml:1:33"},
-        {{exercise, "a.cu", "--cases", "other.yaml", "--set", "n=1"}, "give only one"},
+        {{usual_exercise, "a.cu", "--set", "n=0"}, "--set n=0"},
+        {{usual_exercise, "a.cu", "--resume"}, "--resume needs the --out"},
+        {{usual_exercise, "a.cu", "--cases", "other.yaml"},
+         "has no case of pipeline/three_kernels"},
+        {{usual_exercise, "a.cu", "--cases", "typo.yaml"}, "typo.yaml:1:33"},
+        {{usual_exercise, "a.cu", "--cases", "other.yaml", "--set", "n=1"}, "give only one"},
     };
     for (const auto& [arguments, message] : mistakes) {
         const Outcome outcome = desk.check(arguments);
@@ -118,8 +120,8 @@ TEST_CASE("mistakes on check's command line are named before anything is built")
 GPU_TEST_CASE("a right solution is timed beside the lab's variants") {
     SKIP_WITHOUT_GPU();
     const Desk desk;
-    desk.write("mine.cu", right_solution(exercise));
-    const Outcome outcome = desk.gpulab({"check", exercise, "mine.cu", "--device", "cuda"});
+    desk.write("mine.cu", right_solution(usual_exercise));
+    const Outcome outcome = desk.gpulab({"check", usual_exercise, "mine.cu", "--device", "cuda"});
     CHECK(outcome.exit_code == 0);
     CHECK(outcome.out == has("Counts for input=random,n=400001, from the emulator"));
     const std::string times = outcome.out.substr(outcome.out.find("Times for"));

@@ -7,6 +7,9 @@
 
 namespace gpulab::test {
 
+// For tests that any exercise would do for.
+inline constexpr const char* usual_exercise = "pipeline/three_kernels";
+
 using CsvRow = std::map<std::string, std::string>;
 
 class Desk : public TempDir {

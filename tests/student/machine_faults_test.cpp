@@ -6,12 +6,10 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* exercise = "pipeline/three_kernels";
-
 // Marks mine.cu on one case, going on with what is in `out`.
 CsvRow mark(const Desk& desk, const std::string& out, const std::string& setting) {
     const Outcome outcome = desk.check(
-        {exercise, "mine.cu", "--set", "n=5", "--timeout", "1s", "--out", out, "--resume"},
+        {usual_exercise, "mine.cu", "--set", "n=5", "--timeout", "1s", "--out", out, "--resume"},
         {setting});
     INFO(outcome.out, outcome.err);
     CsvRow row = desk.marks(out)["mine.cu"];
@@ -26,7 +24,7 @@ CsvRow mark(const Desk& desk, const std::string& out, const std::string& setting
 
 TEST_CASE("a compiler that fails for the machine's reasons leaves no mark, and is tried again") {
     const Desk desk;
-    desk.write("mine.cu", right_solution(exercise));
+    desk.write("mine.cu", right_solution(usual_exercise));
     // It fails on the student's file only, so that building an empty solve would still work.
     const auto compiler = [&](const std::string& failure) {
         const fs::path script =
@@ -68,7 +66,7 @@ TEST_CASE("what a file's own code does is the student's, and a kill from outside
             return 0;
         }
         int early = misbehave("constructor");
-        )" + starting_with(right_solution(exercise), "misbehave(\"solve\");"));
+        )" + starting_with(right_solution(usual_exercise), "misbehave(\"solve\");"));
     for (const auto& [fault, verdict, reason] : std::vector<std::array<std::string, 3>>{
              {"constructor exits", "crash", "the constructor of a global object called exit(0)"},
              {"constructor throws", "crash", "the constructor of a global object died of signal 6"},

@@ -7,15 +7,9 @@
 using namespace gpulab::test;
 namespace fs = std::filesystem;
 
-namespace {
-
-constexpr const char* exercise = "pipeline/three_kernels";
-
-} // namespace
-
 TEST_CASE("each file gets its own verdict, row and feedback") {
     const Desk desk;
-    const std::string right = right_solution(exercise);
+    const std::string right = right_solution(usual_exercise);
     const std::map<std::string, std::pair<std::string, std::string>> files{
         {"a/b.cu", {right, "passed"}},
         {"a_b.cu", {edited(right, "+ 4;", "+ 4 + (n == 77);"), "wrong_answer"}},
@@ -23,8 +17,8 @@ TEST_CASE("each file gets its own verdict, row and feedback") {
         {"exits.cu", {starting_with(right, "if (p.n == 2) exit(0);"), "crash"}},
     };
     desk.write("hidden.yaml", "seed: 5\nruns: [{lab: pipeline, params: {n: [1, 77]}}]");
-    Arguments command{exercise,  "--out",       "marks",  "--jobs",    "2",
-                      "--cases", "hidden.yaml", "--json", "marks.json"};
+    Arguments command{usual_exercise, "--out",       "marks",  "--jobs",    "2",
+                      "--cases",      "hidden.yaml", "--json", "marks.json"};
     for (const auto& [name, file] : files) {
         desk.write(command.emplace_back(name), file.first);
     }
@@ -58,10 +52,10 @@ TEST_CASE("each file gets its own verdict, row and feedback") {
 
 TEST_CASE("a mistyped expectation costs the class nothing") {
     const Desk desk;
-    desk.write("right.cu", right_solution(exercise));
+    desk.write("right.cu", right_solution(usual_exercise));
     desk.write("hidden.yaml", "runs: [{lab: pipeline, params: {n: 1}, expect: {first: 5}}]");
     const Outcome outcome =
-        desk.check({exercise, "right.cu", "--cases", "hidden.yaml", "--out", "marks"});
+        desk.check({usual_exercise, "right.cu", "--cases", "hidden.yaml", "--out", "marks"});
     CHECK(outcome.exit_code == 2);
     CHECK(outcome.err == has("the lab's own variant fails pipeline/three_kernels[n=1]"));
     CHECK(!std::filesystem::exists(desk / "marks"));
@@ -71,15 +65,15 @@ TEST_CASE("resuming keeps the seed, and judges only what is new, changed or unju
     const Desk desk;
     // Each run of solve leaves a trace.
     const std::string right =
-        starting_with(right_solution(exercise), "fclose(fopen(__FILE__ \".ran\", \"w\"));");
+        starting_with(right_solution(usual_exercise), "fclose(fopen(__FILE__ \".ran\", \"w\"));");
     const auto has_run = [&](const std::string& file) {
         return fs::remove(desk / (file + ".ran"));
     };
     desk.write("=a.cu", right);
     desk.write("b.cu", edited(right, "const unsigned blocks", "for (;;) sleep(1); int blocks")
                            .insert(0, "#include <unistd.h>\n"));
-    const Arguments command{exercise, "=a.cu", "b.cu",  "--set",
-                            "n=5",    "--out", "marks", "--resume"};
+    const Arguments command{usual_exercise, "=a.cu", "b.cu",  "--set",
+                            "n=5",          "--out", "marks", "--resume"};
 
     CHECK(desk.check(command, {"CXX=false"}).exit_code == 3);
     CsvRow unjudged = desk.marks("marks")["b.cu"];
@@ -107,8 +101,8 @@ TEST_CASE("resuming keeps the seed, and judges only what is new, changed or unju
     CHECK(desk.marks("marks")["'=a.cu"]["seed"] == unjudged["seed"]);
 
     desk.write("b.cu", "#error late change");
-    CHECK(desk.check({exercise, "b.cu", "--set", "n=5", "--out", "marks", "--resume"}).exit_code ==
-          1);
+    CHECK(desk.check({usual_exercise, "b.cu", "--set", "n=5", "--out", "marks", "--resume"})
+              .exit_code == 1);
     auto marks = desk.marks("marks");
     CHECK(marks["b.cu"]["verdict"] == "build_error");
     CHECK(marks["'=a.cu"]["verdict"] == "passed");
@@ -127,7 +121,7 @@ TEST_CASE("marks that the first release stored are kept, unless the cases have c
     fs::copy(tree_root() / "libexec/gpulab/tests/student_fixtures/format-1-marks", desk / "marks");
     // With no compiler, judging a file again gives a machine fault.
     const auto resume = [&](const std::string& option) {
-        return desk.check({exercise, "empty.cu", option, "--out", "marks", "--resume"},
+        return desk.check({usual_exercise, "empty.cu", option, "--out", "marks", "--resume"},
                           {"CXX=false"});
     };
     CHECK(resume("--set=n=5").exit_code == 1);

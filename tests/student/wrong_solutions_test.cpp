@@ -70,7 +70,7 @@ TEST_CASE("wrong indices, inputs and launches are named") {
          {"no_bounds_check",
           edited(right, "if (t < n) {\n        b[t] = a[n - t - 1] - t;", "{\n        b[t] = -t;"),
           "crash",
-          {"no_bounds_check.cu:20", "thread 1"}},
+          {"no_bounds_check.cu:20", "thread 1", "Let only threads whose index is below the size"}},
          unchecked_launch("unchecked_launch.cu:35: error: a kernel did not run")});
 }
 

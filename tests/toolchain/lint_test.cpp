@@ -18,7 +18,12 @@ Outcome lint(const std::map<std::string, std::string>& files) {
         const std::string path = folder.write("core/" + name, text);
         if (!name.ends_with(".h")) {
             command.push_back(path);
-            database.push_back({{"file", path}, {"command", "c++ -std=c++20 -o x.o -c " + path}});
+            // The build compiles some files only as part of another.
+            const std::string built =
+                name == "c.cpp"
+                    ? folder.write("Unity/all.cxx", "#include \"" + path + "\"\n").string()
+                    : path;
+            database.push_back({{"file", built}, {"command", "c++ -std=c++20 -o x.o -c " + built}});
         }
     }
     folder.write("compile_commands.json", database.dump());

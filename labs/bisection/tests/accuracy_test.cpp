@@ -11,8 +11,6 @@ using namespace bisection::test;
 
 namespace {
 
-const std::string ours = "classic, multisection";
-
 void check_known_spectra(const std::string& device, std::uint64_t n) {
     const Run run = run_session(
         session(ours, text("params: {n: ", n, ", matrix: [toeplitz, clement]}")), device);

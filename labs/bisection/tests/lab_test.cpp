@@ -6,8 +6,6 @@ using namespace bisection::test;
 
 namespace {
 
-const std::string ours = "classic, multisection";
-
 // A peer skips where its library is absent.
 void check_ours_and_peers(const std::string& device, const std::string& more, std::size_t cases) {
     check_passed(run_session(session(ours, more), device), 2 * cases);

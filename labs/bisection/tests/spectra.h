@@ -15,6 +15,8 @@ namespace bisection::test {
 using namespace gpulab::test;
 using gpulab::text;
 
+inline const std::string ours = "classic, multisection";
+
 // A session of one run. `more` is further keys of the run, in flow style.
 inline std::string session(const std::string& variants, const std::string& more) {
     return "runs:\n  - {lab: bisection, variants: [" + variants + "], " + more + "}\n";

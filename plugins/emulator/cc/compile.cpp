@@ -40,8 +40,8 @@ const Arguments clang_for_cuda = {"-Wno-deprecated-volatile",          "-Wno-pas
 
 // The compiler announces each access as for ThreadSanitizer, and checks what needs types as for
 // UBSan.
-const Arguments watched = {"-O1", "-fsanitize=thread,bounds,alignment,float-cast-overflow",
-                           "-fno-optimize-sibling-calls"};
+const Arguments for_watched = {"-O1", "-fsanitize=thread,bounds,alignment,float-cast-overflow",
+                               "-fno-optimize-sibling-calls"};
 // GCC must not move an access away from its announcement, or make one that the source does not.
 const Arguments gcc_watched = {"--param=tsan-distinguish-volatile=1", "-fno-tree-loop-im",
                                "-fno-ipa-reference", "-fno-tree-tail-merge", "-Wno-tsan"};
@@ -55,7 +55,7 @@ const Arguments clang_uncounted = {"-mllvm", "-tsan-instrument-func-entry-exit=0
 const Arguments gcc_counted = {"-fsanitize-coverage=trace-pc", "-fno-tree-sra", "-fno-ipa-sra",
                                "-fno-thread-jumps"};
 const Arguments clang_counted = {"-fsanitize-coverage=bb,trace-pc,no-prune"};
-const Arguments unwatched = {"-O2", "-w"};
+const Arguments for_unwatched = {"-O2", "-w"};
 
 // Two words are left for here, so that one preprocessed text serves both copies.
 //
@@ -189,11 +189,11 @@ private:
         const Arguments& language_flags = is_clang ? clang_for_cuda : gcc_for_cuda;
         const Arguments input = {write_text(toolchain_.scratch(".ii"), as_copy(text, is_watched))};
         if (!is_watched) {
-            return to_assembly({for_cuda, language_flags, unwatched, input}, warnings);
+            return to_assembly({for_cuda, language_flags, for_unwatched, input}, warnings);
         }
         const Arguments& counted = is_clang ? clang_counted : gcc_counted;
         const Arguments& uncounted = is_clang ? clang_uncounted : gcc_uncounted;
-        return to_assembly({for_cuda, language_flags, watched,
+        return to_assembly({for_cuda, language_flags, for_watched,
                             is_clang ? clang_watched : gcc_watched,
                             job_.can_be_counted ? counted : uncounted, input},
                            warnings);

@@ -7,11 +7,11 @@
 namespace gpulab::emulator {
 namespace {
 
-using Names = std::map<std::string_view, std::size_t>;
+using Positions = std::map<std::string_view, std::size_t>;
 
 // The functions that are declared outside classes with none of CUDA's keywords for the device.
-Names host_functions(const Source& source, const std::vector<Declaration>& declarations) {
-    Names found;
+Positions host_functions(const Source& source, const std::vector<Declaration>& declarations) {
+    Positions found;
     std::set<std::string_view> others;
     for (std::size_t at = 1; at < source.end();) {
         const bool is_declared = source[at].is_word() && source[at + 1] == "(" &&
@@ -57,7 +57,7 @@ bool is_only_called(const Source& source, const Declaration& function, std::stri
 } // namespace
 
 void check_calls_from_device(const Source& source, const std::vector<Declaration>& declarations) {
-    const Names on_host = host_functions(source, declarations);
+    const Positions on_host = host_functions(source, declarations);
     for (const Declaration& function : declarations) {
         if (!function.has_device_code() || function.is_for_host ||
             source[function.body].in_system_header) {

@@ -53,7 +53,7 @@ void list_devices(const gpulab_reply* reply) {
     send(reply, {{"state", "ready"}, {"reason", ""}, {"devices", devices}});
 }
 
-gpulab_status open(int32_t index) {
+gpulab_status open_device(int32_t index) {
     if (index < 0 || index >= device_count()) {
         failure = fmt::format(
             "there is no emulator {}; GPULAB_EMULATOR_DEVICES sets how many there are", index);
@@ -183,7 +183,7 @@ void end_case(const gpulab_reply* reply) {
     send(reply, json);
 }
 
-constexpr gpulab_device device = {
+constexpr gpulab_device device_functions = {
     .size = sizeof(gpulab_device),
     .allocate = allocate_buffer,
     .release = release_buffer,
@@ -200,8 +200,8 @@ constexpr gpulab_device device = {
 
 const gpulab_backend gpulab_backend_entry = {
     .list_devices = gpulab::emulator::list_devices,
-    .open = gpulab::emulator::open,
-    .device = &gpulab::emulator::device,
+    .open = gpulab::emulator::open_device,
+    .device = &gpulab::emulator::device_functions,
     .begin_case = gpulab::emulator::begin_case,
     .end_case = gpulab::emulator::end_case,
     .watch_case = gpulab::emulator::watch_case,

@@ -91,6 +91,8 @@ Grid::Batch Grid::next_watched_batch() {
         is_watching_ = false;
         notify(GridUnwatched{});
     }
+    // A thread that touches no memory still costs time.
+    coverage.steps += settings.checks == Checks::automatic ? launch_.shape.threads.volume() : 0;
     ++watched_now_;
     ++coverage.watched_blocks;
     return {position, position + 1, true};

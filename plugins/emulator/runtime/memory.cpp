@@ -17,7 +17,7 @@ namespace gpulab::emulator {
 namespace {
 
 constexpr std::size_t alignment = 256;
-constexpr std::size_t guard_bytes = std::size_t{1} << 20;
+constexpr std::size_t fault_zone_bytes = std::size_t{1} << 20;
 constexpr std::size_t most_freed = 1024;
 
 // Addresses are asked for in a range that Linux leaves unused, far apart, and not used again. So a
@@ -36,7 +36,7 @@ struct Mapping {
     Region usable;
 
     bool is_own() const { return buffer.use != Use::registered; }
-    Region whole() const { return usable.widened(is_own() ? guard_bytes : 0); }
+    Region whole() const { return usable.widened(is_own() ? fault_zone_bytes : 0); }
     std::span<std::byte> before() const { return {usable.data(), buffer.data()}; }
     std::span<std::byte> after() const {
         return {buffer.data() + buffer.size, usable.end() - buffer.end()};
@@ -85,13 +85,14 @@ std::uint64_t host_bytes_available() {
 
 // Usable memory between guards, or an empty region.
 Region map_between_guards(std::size_t bytes) {
-    const Region wanted(first_address + heap().next_offset + guard_bytes, bytes + 2 * guard_bytes);
+    const Region wanted(first_address + heap().next_offset + fault_zone_bytes,
+                        bytes + 2 * fault_zone_bytes);
     heap().next_offset = (heap().next_offset + round_up(bytes, spacing) + spacing) % address_range;
     void* whole = mmap(wanted.data(), wanted.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (whole == MAP_FAILED) {
         return {};
     }
-    const Region usable(static_cast<std::byte*>(whole) + guard_bytes, bytes);
+    const Region usable(static_cast<std::byte*>(whole) + fault_zone_bytes, bytes);
     if (mprotect(usable.data(), bytes, PROT_READ | PROT_WRITE) != 0) {
         munmap(whole, wanted.size);
         return {};

@@ -32,14 +32,15 @@ std::optional<Buffer> nearest_argument(const Launch& launch, std::uintptr_t addr
     return nearest;
 }
 
-std::string bounds_advice(Region range, Region whole, const Launch& launch) {
+// `is_own` is true for a buffer that the program has allocated itself.
+std::string bounds_advice(Region range, Region whole, const Launch& launch, bool is_own = false) {
     if (range.start < whole.start) {
         return "The index is negative. Test it before use, and compute a product that may pass "
-               "2^31 "
-               "in 64 bits.";
+               "2^31 in 64 bits.";
     }
     const std::uint64_t threads = launch.shape.blocks.volume() * launch.shape.threads.volume();
-    const bool is_sized_in_items = range.size > 1 && whole.size <= threads &&
+    const bool is_sized_in_items = is_own && range.size > 1 && whole.size <= threads &&
+                                   2 * whole.size > threads &&
                                    threads - whole.size < launch.shape.threads.volume();
     return is_sized_in_items
                ? "The buffer has a byte for each thread. Sizes are in bytes: allocate "
@@ -84,8 +85,7 @@ Finding explain_stray_access(const Block& block, Region range, const char* verb,
                      "Move cudaFree below the last launch that uses the buffer.");
     }
     if (const std::optional<Variable> variable = variable_near(range.start)) {
-        return outside(*variable, variable->name(), {},
-                       bounds_advice({range.start, 1}, *variable, launch));
+        return outside(*variable, variable->name(), {}, bounds_advice(range, *variable, launch));
     }
     const Region shared = block.dynamic_shared();
     if (Region(shared.start, hardware::most_shared_per_block)
@@ -118,7 +118,7 @@ Finding explain_stray_access(const Block& block, Region range, const char* verb,
     buffer = buffer ? buffer : nearest_argument(launch, range.start);
     if (buffer && distance(buffer->start, range.start) < reach_of_an_index) {
         return outside(*buffer, name_of(*buffer), buffer->allocated_at,
-                       bounds_advice(range, *buffer, launch));
+                       bounds_advice(range, *buffer, launch, buffer->use != Use::lab));
     }
     return error("wild_pointer",
                  fmt::format("{} the address {:#x}, which is in no buffer", subject, range.start),

@@ -83,7 +83,10 @@ void Origins::on(Access& access) {
     if (!area.is_shared() && access.range.start == last_read_.range.start &&
         (area.origins[(access.range.start - area.base) / 4] & read_unwritten) != 0 &&
         (access.record ^ last_read_.record) >> record::thread_shift == 0) {
-        held_.erase(last_read_.code);
+        // Its text is kept, since making that again for each element would be slow.
+        if (const auto held = held_.find(last_read_.code); held != held_.end()) {
+            held->second.count = 0;
+        }
         report().add_once({"unwritten", last_read_.code}, [&] {
             return error("unwritten",
                          last_read_.sentence() +
@@ -131,7 +134,7 @@ void Origins::on(const GridStarts& event) {
 
 void Origins::on(const GridEnds& /*event*/) {
     for (auto& [code, finding] : std::exchange(held_, {})) {
-        if (report().sticky_error() == cudaSuccess) {
+        if (finding.count != 0 && report().sticky_error() == cudaSuccess) {
             report().add(std::move(finding));
         }
     }

@@ -3,19 +3,14 @@
 #include "../runtime/block.h"
 
 namespace gpulab::emulator {
-namespace {
 
 using hardware::for_each_lane;
 
-using enum Count;
-
-} // namespace
-
 void Totals::add(const Totals& other) {
     const std::uint64_t busiest =
-        std::max((*this)[busiest_thread_accesses], other[busiest_thread_accesses]);
+        std::max((*this)[Count::busiest_thread_accesses], other[Count::busiest_thread_accesses]);
     std::ranges::transform(values, other.values, values.begin(), std::plus());
-    (*this)[busiest_thread_accesses] = busiest;
+    (*this)[Count::busiest_thread_accesses] = busiest;
     for (const auto& [name, example] : other.examples) {
         Example& kept = examples.try_emplace(name, example).first->second;
         kept = example.waste > kept.waste ? example : kept;
@@ -23,7 +18,7 @@ void Totals::add(const Totals& other) {
 }
 
 const Totals* Tally::totals_of(const Step& step) const {
-    return step.number < steps_.size() && steps_[step.number].totals[warp_steps] != 0
+    return step.number < steps_.size() && steps_[step.number].totals[Count::warp_steps] != 0
                ? &steps_[step.number].totals
                : nullptr;
 }
@@ -59,10 +54,10 @@ void Tally::add(const Step& step, Request& request, const Block& block, unsigned
         steps_.resize(step.number + 1);
     }
     AtStep& at = steps_[step.number];
-    ++at.totals[warp_steps];
-    at.totals[active_lane_steps] += std::popcount(request.lanes);
-    at.totals[barriers] += action == Action::barrier ? 1 : 0;
-    at.totals[shuffles] += action == Action::shuffle ? 1 : 0;
+    ++at.totals[Count::warp_steps];
+    at.totals[Count::active_lane_steps] += std::popcount(request.lanes);
+    at.totals[Count::barriers] += action == Action::barrier ? 1 : 0;
+    at.totals[Count::shuffles] += action == Action::shuffle ? 1 : 0;
 
     // A pointer may lead some lanes to global memory, and others to shared.
     for (unsigned left = step.instruction.bytes() != 0 ? request.lanes : 0; left != 0;
@@ -97,7 +92,7 @@ void Tally::add_request(AtStep& at, Action action, const Request& request, std::
                         unsigned warp) {
     const unsigned lanes = std::popcount(request.lanes);
     if (at.memory.space == Space::constant) {
-        at.totals[constant_loads] += lanes;
+        at.totals[Count::constant_loads] += lanes;
         return;
     }
     const bool is_shared = at.memory.space == Space::shared;
@@ -110,7 +105,7 @@ void Tally::add_request(AtStep& at, Action action, const Request& request, std::
     ++at.totals[kind.requests];
     at.totals[kind.cost] += cost.actual;
     at.totals[kind.ideal] += cost.ideal;
-    at.totals[bank_conflicts] += is_shared ? waste : 0;
+    at.totals[Count::bank_conflicts] += is_shared ? waste : 0;
     if (kind.bytes) {
         at.totals[*kind.bytes] += std::uint64_t{lanes} * request.bytes;
     }
