@@ -39,7 +39,8 @@ std::optional<Finding> finding_if_broken(const Limit& limit, const Profile& prof
     const double unit =
         limit.times.empty() ? 1 : static_cast<double>(profile.counts[count_named(limit.times)]);
     const bool is_above = limit.at_most && found > *limit.at_most * unit;
-    if (!is_above && !(limit.at_least && found < *limit.at_least * unit)) {
+    const bool is_below = limit.at_least && found < *limit.at_least * unit;
+    if (!is_above && !is_below) {
         return std::nullopt;
     }
     const double factor = is_above ? *limit.at_most : *limit.at_least;

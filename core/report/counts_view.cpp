@@ -117,6 +117,7 @@ Table lines_table(const std::vector<CountedLine>& lines) {
 
 std::string counts_view(const Table& table, std::string_view indent) {
     std::vector<Column> columns;
+    columns.reserve(table.columns.size());
     for (const std::string& title : table.columns) {
         columns.push_back({title, !columns.empty()});
     }

@@ -64,7 +64,7 @@ void check_counts(const Profiled& run, const Json& differences = Json::object())
       "column": {"shared_store_wavefronts": 32, "ideal_shared_store_wavefronts": 1,
                  "shared_load_wavefronts": 1, "bank_conflicts": 31, "barriers": 1},
       "atomics": {"shared_atomics": 32, "shared_atomic_wavefronts": 2, "shared_atomic_collisions": 0,
-                  "global_atomics": 32, "global_atomic_requests": 1, "global_atomic_sectors": 1,
+                  "global_atomics": 32, "global_atomic_requests": 1, "global_atomic_sectors": 8,
                   "global_atomic_collisions": 28, "global_load_requests": 0, "shuffles": 1},
       "in_turns": {"global_store_requests": 8, "global_store_sectors": 32, "global_stores": 64},
       "ragged": {"global_load_requests": 93, "global_load_sectors": 228, "global_store_requests": 3},

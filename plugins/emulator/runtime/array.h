@@ -37,7 +37,7 @@ cudaMipmappedArray_t create_mipmap(const cudaChannelFormatDesc& format, cudaExte
 void destroy_mipmap(cudaMipmappedArray_t mipmap);
 
 // One side of a copy of this size. `corner.x` is in bytes.
-Rows rows_in(cudaArray_const_t array, cudaPos corner, CopySize size);
+Rows rows_in(cudaArray_const_t handle, cudaPos corner, CopySize size);
 void copy(const cudaMemcpy3DParms& parameters, Async stream);
 
 } // namespace gpulab::emulator

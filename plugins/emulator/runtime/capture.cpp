@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <list>
 #include <set>
 
@@ -69,8 +70,9 @@ bool is_joined(const Capture& capture) {
 }
 
 Capture take(Capture& capture) {
+    const auto place = std::ranges::find(captures(), &capture, [](Capture& each) { return &each; });
     Capture taken = std::move(capture);
-    captures().remove_if([&](const Capture& each) { return &each == &capture; });
+    captures().erase(place);
     return taken;
 }
 

@@ -14,6 +14,7 @@ constexpr unsigned bank_bytes = 4;
 struct Spread {
     unsigned addresses = 1;
     unsigned sectors = 1;
+    unsigned repeats = 0; // summed over the sectors: the lanes on its busiest address, less one
 };
 
 Spread spread_of(const Request& request) {
@@ -24,9 +25,19 @@ Spread spread_of(const Request& request) {
         std::sort(sorted.begin(), sorted.begin() + count);
     }
     Spread spread;
+    unsigned at_address = 0;
+    unsigned most_in_sector = 0;
     for (std::size_t i = 1; i < count; ++i) {
-        spread.addresses += sorted[i] != sorted[i - 1] ? 1 : 0;
-        spread.sectors += sorted[i] / sector_bytes != sorted[i - 1] / sector_bytes ? 1 : 0;
+        if (sorted[i] != sorted[i - 1]) {
+            const bool is_new_sector = sorted[i] / sector_bytes != sorted[i - 1] / sector_bytes;
+            ++spread.addresses;
+            spread.sectors += is_new_sector ? 1 : 0;
+            most_in_sector = is_new_sector ? 0 : most_in_sector;
+            at_address = 0;
+        } else if (++at_address > most_in_sector) {
+            ++most_in_sector;
+            ++spread.repeats;
+        }
     }
     return spread;
 }
@@ -64,10 +75,11 @@ bool pairs_share_addresses(const Request& request, int distance) {
 
 } // namespace
 
-Cost sectors(const Request& request) {
+Cost sectors(const Request& request, bool is_atomic) {
     const Spread spread = spread_of(request);
     const unsigned ideal = (spread.addresses * request.bytes + sector_bytes - 1) / sector_bytes;
-    return {spread.sectors, std::min(ideal, spread.sectors)};
+    const unsigned repeats = is_atomic ? spread.repeats : 0;
+    return {spread.sectors + repeats, std::min(ideal, spread.sectors) + repeats};
 }
 
 // A wavefront carries 128 bytes, so wide accesses are served half or a quarter of a warp at a time.

@@ -20,8 +20,9 @@ struct Cost {
     unsigned ideal = 0;
 };
 
-// Of global memory. Ideally the bytes lie side by side, from the start of a sector.
-Cost sectors(const Request& request);
+// Of global memory. Ideally the bytes lie side by side, from the start of a sector. Atomics that
+// collide send their sector again for each turn, which no layout would change.
+Cost sectors(const Request& request, bool is_atomic);
 // Of shared memory. Ideally no bank is asked for two different words.
 Cost wavefronts(const Request& request, bool is_load);
 // Atomics on one address take turns. These are the lanes that have to wait for another.

@@ -80,7 +80,8 @@ void Tally::add(const Step& step, Request& request, const Block& block, unsigned
         request.bytes = 1U << std::countr_zero(bits);
         for (unsigned done = 0; at.memory.space != Space::other;) {
             add_request(at, action, request, block.rank(), warp);
-            if ((done += request.bytes) == step.instruction.bytes()) {
+            done += request.bytes;
+            if (done == step.instruction.bytes()) {
                 break;
             }
             for_each_lane(lanes, [&](int lane) { request.addresses[lane] += request.bytes; });
@@ -99,7 +100,8 @@ void Tally::add_request(AtStep& at, Action action, const Request& request, std::
     const detail::AccessCounts& kind =
         detail::access_counts[(is_shared ? 3 : 0) + static_cast<int>(action) -
                               static_cast<int>(Action::load)];
-    const Cost cost = is_shared ? wavefronts(request, action == Action::load) : sectors(request);
+    const Cost cost = is_shared ? wavefronts(request, action == Action::load)
+                                : sectors(request, action == Action::atomic);
     unsigned waste = cost.actual - cost.ideal;
     at.totals[kind.accesses] += lanes;
     ++at.totals[kind.requests];

@@ -148,21 +148,22 @@ const Texture& in_kernel(cudaTextureObject_t handle, const void* code) {
 
 } // namespace
 
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResourceDesc* resource,
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* sampling,
                                     const cudaResourceViewDesc* /*view*/) {
     return api_call(THIS_CALL, [&] {
-        cudaTextureObject_t& created = required(handle, "the place for the texture");
-        Texture texture = texture_over(required(resource, "the resource"));
-        texture.sampling = required(sampling, "the texture's description");
-        check_sampling(texture);
-        created = keep(std::move(texture));
+        cudaTextureObject_t& created = required(texture, "the place for the texture");
+        Texture described = texture_over(required(resource, "the resource"));
+        described.sampling = required(sampling, "the texture's description");
+        check_sampling(described);
+        created = keep(std::move(described));
     });
 }
 
-cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* handle, const cudaResourceDesc* resource) {
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface,
+                                    const cudaResourceDesc* resource) {
     return api_call(THIS_CALL, [&] {
-        cudaSurfaceObject_t& created = required(handle, "the place for the surface");
+        cudaSurfaceObject_t& created = required(surface, "the place for the surface");
         if (required(resource, "the resource").resType != cudaResourceTypeArray) {
             refuse(cudaErrorInvalidValue, "invalid_argument", "the resource is not a CUDA array",
                    "Allocate one with cudaMallocArray, and set resType to cudaResourceTypeArray.");
