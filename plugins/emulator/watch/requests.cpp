@@ -63,6 +63,19 @@ unsigned ways(const Request& request, unsigned lanes) {
     return most;
 }
 
+// The usual request, whose cost is quick to tell: a whole warp, with each lane after the one
+// before.
+bool is_consecutive(const Request& request) {
+    if (request.lanes != ~0U) {
+        return false;
+    }
+    std::uintptr_t differences = 0;
+    for (std::size_t lane = 1; lane < warp_size; ++lane) {
+        differences |= request.addresses[lane] - request.addresses[lane - 1] - request.bytes;
+    }
+    return differences == 0;
+}
+
 bool pairs_share_addresses(const Request& request, int distance) {
     bool share = true;
     for_each_lane(request.lanes, [&](int lane) {
@@ -76,6 +89,10 @@ bool pairs_share_addresses(const Request& request, int distance) {
 } // namespace
 
 Cost sectors(const Request& request, bool is_atomic) {
+    if (is_consecutive(request)) {
+        const unsigned whole = warp_size * request.bytes / sector_bytes;
+        return {whole + (request.addresses[0] % sector_bytes != 0 ? 1 : 0), whole};
+    }
     const Spread spread = spread_of(request);
     const unsigned ideal = (spread.addresses * request.bytes + sector_bytes - 1) / sector_bytes;
     const unsigned repeats = is_atomic ? spread.repeats : 0;
