@@ -13,7 +13,8 @@ target_compile_definitions(gpulab_core
     PUBLIC GPULAB_VERSION="${PROJECT_VERSION}"
     PRIVATE GPULAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # The host mostly waits for workers, and -O1 builds the JSON code in half the time.
-target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:-O1>)
+set(GPULAB_HOST_OPTIMIZATION -O1 CACHE STRING "For the host program, in a Release build")
+target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:${GPULAB_HOST_OPTIMIZATION}>)
 gpulab_compile_by_folder(gpulab_core)
 target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
