@@ -25,7 +25,7 @@ target_link_libraries(emulator_backend_kernels PUBLIC gpulab::emulator)
 add_executable(emulator_release_1 release_1_program.c)
 target_include_directories(emulator_release_1 BEFORE PRIVATE ../frozen_abi/version_1)
 target_link_libraries(emulator_release_1 PRIVATE $<LINK_ONLY:gpulab::emulator>)
-set_target_properties(emulator_release_1 PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
+set_target_properties(emulator_release_1 PROPERTIES LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${folder})
 install(TARGETS emulator_release_1 DESTINATION ${GPULAB_TEST_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
 gpulab_ship_directory(../frozen_abi ${GPULAB_TEST_DIR}/frozen_headers COMPONENT tests EXCLUDE_FROM_ALL)
 

@@ -94,7 +94,8 @@ public:
     void yield(unsigned steps = 1);
     // Ends the launch if the case has used up its steps, and otherwise stops watching.
     void run_out_of_steps();
-    // These leave the block for good. No destructor on any of its fibers runs.
+    // These leave the block for good. No destructor on any of its fibers runs, so make a fault in
+    // a statement of its own, whose temporaries are then gone.
     [[noreturn]] void abandon();
     [[noreturn]] void stop(Fault fault);
     [[noreturn]] void crash(Crash crash);

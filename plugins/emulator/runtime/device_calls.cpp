@@ -90,9 +90,10 @@ void* gpulab_emulator_dynamic_shared() {
 
 void gpulab_emulator_trap(const char* what, const char* file, int32_t line) {
     Block& block = calling_block(file, line);
-    block.stop({error("trap", block.thread_name() + " " + what, {{file, line}},
+    Fault fault{error("trap", block.thread_name() + " " + what, {{file, line}},
                       "Change the call, or keep threads from reaching it."),
-                cudaErrorLaunchFailure, Harm::crash});
+                cudaErrorLaunchFailure, Harm::crash};
+    block.stop(std::move(fault));
 }
 
 // Threads that wait for the clock would do so one after another, so in a kernel it runs fast.
@@ -118,11 +119,12 @@ void __wrap___assert_fail(const char* condition, const char* file, unsigned line
     if (block == nullptr) {
         __assert_fail(condition, file, line, function);
     }
-    block->stop({error("failed_assertion",
-                       fmt::format("{} fails assert({})", block->thread_name(), condition),
-                       {{file, static_cast<int>(line)}},
-                       "Find out why the condition is false for this thread."),
-                 cudaErrorAssert, Harm::crash});
+    Fault fault{error("failed_assertion",
+                      fmt::format("{} fails assert({})", block->thread_name(), condition),
+                      {{file, static_cast<int>(line)}},
+                      "Find out why the condition is false for this thread."),
+                cudaErrorAssert, Harm::crash};
+    block->stop(std::move(fault));
 }
 }
 #pragma GCC visibility pop

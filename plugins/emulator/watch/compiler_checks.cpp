@@ -49,14 +49,15 @@ extern "C" {
 void gpulab_emulator_index_out_of_bounds(const TwoTypes* check, std::uint64_t index) {
     if (running_code == Running::watched_kernel) {
         Block& block = *Block::running();
-        block.stop(
-            {error("out_of_bounds",
-                   fmt::format("{} uses element {} of an array of type {}, which is out of bounds",
-                               block.thread_name(), integer_value(*check->second, index),
-                               check->first->name()),
-                   {own_place(CALLER)},
-                   "Keep the index from 0 to below the size, or make the array larger."),
-             cudaErrorIllegalAddress, Harm::crash});
+        Fault fault{
+            error("out_of_bounds",
+                  fmt::format("{} uses element {} of an array of type {}, which is out of bounds",
+                              block.thread_name(), integer_value(*check->second, index),
+                              check->first->name()),
+                  {own_place(CALLER)},
+                  "Keep the index from 0 to below the size, or make the array larger."),
+            cudaErrorIllegalAddress, Harm::crash};
+        block.stop(std::move(fault));
     }
 }
 
@@ -65,18 +66,19 @@ void gpulab_emulator_misaligned(const Alignment* check, std::uintptr_t address) 
     if (running_code == Running::watched_kernel && !Block::running()->fiber().holds(address)) {
         Block& block = *Block::running();
         const std::size_t needed = std::size_t{1} << check->logarithm;
-        block.stop(
-            {error(
-                 "misaligned",
-                 fmt::format("{} uses a {} that is misaligned: its address is {} bytes past a "
-                             "multiple of {}",
-                             block.thread_name(), check->type->name(), address % needed, needed),
-                 {own_place(CALLER)},
-                 fmt::format(
-                     "Cast a pointer to this type only where its offset is a multiple of {} bytes. "
-                     "Pad each row to that, or read the elements one by one.",
-                     needed)),
-             cudaErrorMisalignedAddress, Harm::crash});
+        Fault fault{
+            error(
+                "misaligned",
+                fmt::format("{} uses a {} that is misaligned: its address is {} bytes past a "
+                            "multiple of {}",
+                            block.thread_name(), check->type->name(), address % needed, needed),
+                {own_place(CALLER)},
+                fmt::format(
+                    "Cast a pointer to this type only where its offset is a multiple of {} bytes. "
+                    "Pad each row to that, or read the elements one by one.",
+                    needed)),
+            cudaErrorMisalignedAddress, Harm::crash};
+        block.stop(std::move(fault));
     }
 }
 
