@@ -154,6 +154,25 @@ libkernel.a: kernel.cu
     CHECK(outcome.out == "6 last 60 48\n");
 }
 
+TEST_CASE("a kernel may take a struct of many kilobytes") {
+    const Desk desk;
+    desk.folder.write("large.cu", R"(struct Table { int items[8000]; };
+__global__ void look_up(Table table) { printf("%d\n", table.items[7999 - threadIdx.x]); }
+int main() { static Table table; table.items[7999] = 5; look_up<<<1, 2>>>(table); })");
+    const Outcome outcome = desk.type("gpulab emulate large.cu");
+    CHECK(outcome.out == "5\n0\n");
+    CHECK(outcome.err == "");
+}
+
+TEST_CASE("a finding is printed although the program has its own copy of std::string's code") {
+    const Desk desk;
+    desk.folder.write("strings.cu",
+                      "#include <string>\ntemplate class std::basic_string<char>;\n" + reverse);
+    const Outcome outcome = desk.type("gpulab emulate strings.cu");
+    CHECK(outcome.exit_code == 1);
+    CHECK(outcome.err == has("[race]"));
+}
+
 TEST_CASE("once checking has cost enough it thins out, says so, and still sees the last block" *
           doctest::skip(is_sanitized)) {
     const Desk desk;

@@ -24,6 +24,7 @@ public:
     Arguments(const Kernel& kernel, const void* const* values);
 
     void* const* addresses() const { return addresses_.data(); }
+    Region bits() const { return {chunks_->data(), chunks_->size() * sizeof(Chunk)}; }
     // Those that point to data, and null for the others.
     std::vector<const void*> pointers(const Kernel& kernel) const;
 

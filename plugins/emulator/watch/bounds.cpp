@@ -21,8 +21,12 @@ Region Bounds::allow_outside_areas(const Access& access) {
     const Block& block = *access.block;
     const Region room(block.dynamic_shared().start,
                       hardware::most_shared_per_block + shared_margin);
-    if (block.launch().host_arguments.holds(access.range)) {
-        return block.launch().host_arguments;
+    // A thread gets its copy of a large argument through memcpy, which is announced.
+    for (const Region arguments :
+         {block.launch().host_arguments, block.launch().arguments.bits()}) {
+        if (arguments.holds(access.range)) {
+            return arguments;
+        }
     }
     if (const std::optional<Region> index = index_variable_at(access.range.start)) {
         return *index;
