@@ -88,6 +88,15 @@ void link(const Toolchain& toolchain, const Job& job, const Arguments& objects) 
     // The emulator and the archives beside it then need the sanitizers' libraries.
     flags.emplace_back("-fsanitize=address,undefined");
 #endif
+    // Otherwise the C++ library would use the program's own copies of std::string's functions,
+    // which are watched, while the emulator writes a message.
+    if (!job.is_shared) {
+        flags.push_back(
+            "-Wl,--version-script=" +
+            write_text(
+                toolchain.scratch(".map"),
+                "{ local: _ZNSt7__cxx1112basic_string*; _ZNKSt7__cxx1112basic_string*; };\n"));
+    }
     // Nothing in a solution calls its entry point, so an archive has to be taken whole.
     const Arguments opening =
         job.is_shared ? Arguments{"-shared", "-Wl,--whole-archive"} : Arguments();

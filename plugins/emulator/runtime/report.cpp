@@ -1,6 +1,5 @@
 #include "report.h"
 
-#include "block.h"
 #include "debug_info.h"
 
 #include <algorithm>
@@ -49,10 +48,7 @@ Finding& Report::keep(Finding finding) {
     Finding& kept = known == findings_.end() ? findings_.emplace_back() : *known;
     kept = std::move(finding);
     if (on_new_finding) {
-        // Reading a source line may run the program's own, watched copy of std::string's functions.
-        const Running before = std::exchange(running_code, Running::unwatched_kernel);
         on_new_finding(kept);
-        running_code = before;
     }
     return kept;
 }
