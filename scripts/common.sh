@@ -67,3 +67,10 @@ build() {
         cmake --build --preset "$preset" --target "${targets[@]}"
     ) >&2 || fail "the build failed."
 }
+
+# Each test runs in a folder of its own, so the path to the test data must be absolute.
+resolve_test_data() {
+    if [[ -n ${GPULAB_TEST_DATA:-} ]]; then
+        GPULAB_TEST_DATA=$(realpath "$GPULAB_TEST_DATA")
+    fi
+}
