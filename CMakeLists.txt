@@ -3,6 +3,7 @@ project(gpulab VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Runs, verifies and times CUDA labs, with or without a GPU")
 
 option(GPULAB_CUDA "Build the CUDA backend and plugins if a toolkit is found" ON)
+set(GPULAB_GPUS all CACHE STRING "all, none, or the compute capabilities to build for, such as 8.6")
 option(GPULAB_TESTS "Build the tests" ON)
 option(GPULAB_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -14,6 +14,8 @@ dependencies:
   - fmt
   - pugixml
   - zlib
+  - libarchive
+  - bubblewrap
   - elfutils
   - liblapacke=*=*netlib # The other builds have no headers.
   - libcblas=*=*netlib

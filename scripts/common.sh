@@ -7,6 +7,7 @@ build_packages=(
     g++ cmake ninja-build
     libboost-dev libdw-dev libboost-program-options-dev
     libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev zlib1g-dev
+    libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libzstd-dev nettle-dev bubblewrap
     liblapacke-dev libblas-dev libthrust-dev libprimesieve-dev doctest-dev
 )
 
@@ -51,7 +52,28 @@ require_cmake() {
     fi
 }
 
+# The value of GPULAB_GPUS for this machine. A Jetson has a GPU but may lack nvidia-smi.
+gpus_here() {
+    local found
+    if found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) &&
+        [[ $found == [0-9]* ]]; then
+        sort -nu <<<"$found" | paste -sd ';'
+    elif nvidia-smi -L &>/dev/null || [[ -e /etc/nv_tegra_release ]]; then
+        echo all
+    else
+        echo none
+    fi
+}
+
+# The value of GPULAB_GPUS that a build folder has.
+gpus_of() {
+    local found
+    found=$(sed -n 's/^GPULAB_GPUS:[A-Z]*=//p' "$project_root/$1/CMakeCache.txt")
+    echo "${found:-all}"
+}
+
 # build PRESET TARGETS [CMake options...]. All it prints goes to stderr, to keep stdout for gpulab.
+# It builds for the GPUs that `gpus` names, and by default for all.
 build() {
     local preset=$1 folder=build-$1 targets
     read -ra targets <<<"$2"
@@ -61,8 +83,8 @@ build() {
     require_cmake
     (
         cd "$project_root"
-        if [[ ! -f $folder/build.ninja ]] || (($# > 0)); then
-            cmake --preset "$preset" "$@" || exit
+        if [[ ! -f $folder/build.ninja || $(gpus_of "$folder") != "${gpus:-all}" ]] || (($# > 0)); then
+            cmake --preset "$preset" "-DGPULAB_GPUS=${gpus:-all}" "$@" || exit
         fi
         cmake --build --preset "$preset" --target "${targets[@]}"
     ) >&2 || fail "the build failed."

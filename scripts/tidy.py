@@ -96,9 +96,8 @@ def sources_by_flags(build: Path, files: Sequence[str]) -> list[tuple[Flags, lis
         path = Path(entry["file"]).resolve()
         if path in wanted and " -x cu " not in entry["command"]:
             wanted.remove(path)
-            flags = flags_of(entry)
-            own = [flag for flag in flags if flag.startswith("-Dsolve=")]
-            shared = tuple(flag for flag in flags if flag not in own)
+            own = [f"-Dsolve=solve_{path.stem}"] if path.parent.name == "variants" else []
+            shared = tuple(flag for flag in flags_of(entry) if flag not in own)
             groups.setdefault((path.suffix, shared), []).append(Source(path, own))
     return [(flags, sources) for (_, flags), sources in groups.items()]
 

@@ -1,1 +1,1 @@
-gpulab_add_lab(bank_conflicts)
+gpulab_add_lab(bank_conflicts JOIN_VARIANTS)

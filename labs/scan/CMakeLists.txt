@@ -1,2 +1,2 @@
-gpulab_add_lab(scan)
+gpulab_add_lab(scan JOIN_VARIANTS)
 gpulab_add_peer(scan cub peers/cub.cu)

@@ -1,14 +1,17 @@
 # gpulab_add_lab() and gpulab_add_peer(). docs/writing-a-lab.md shows how to use them.
 
-# gpulab_add_lab(NAME [GPU_ONLY variant...] [LIBRARIES target...])
+# gpulab_add_lab(NAME [JOIN_VARIANTS] [GPU_ONLY variant...] [LIBRARIES target...])
 #
 # Builds NAME.emulator.so and, with a CUDA Toolkit, NAME.cuda.so from the current folder:
 #   *.cpp           the lab and its check: the static library NAME_lab, shared by both plugins
 #   variants/*.cu   a `solve` each, compiled once for each backend
 #   README.md, problem.h, starters/*   stored in the plugins, for `gpulab starter`
 # The target NAME_plugins builds them all.
+#
+# JOIN_VARIANTS compiles the variants as one file, which is several times faster. Each must then
+# have its #include lines at the top, outside any #if.
 function(gpulab_add_lab name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "GPU_ONLY;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "JOIN_VARIANTS" "" "GPU_ONLY;LIBRARIES")
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_library(${name}_lab STATIC ${sources})
     target_include_directories(${name}_lab PUBLIC .)
@@ -27,17 +30,28 @@ function(gpulab_add_lab name)
 
     _gpulab_add_plugin(${name} emulator ${portable})
     target_link_libraries(${name}_emulator PRIVATE gpulab::emulator)
-    foreach(variant IN LISTS portable)
-        _gpulab_add_emulator_source(${name}_emulator variants/${variant}.cu)
-        set_source_files_properties(variants/${variant}.cu PROPERTIES
-            COMPILE_DEFINITIONS solve=solve_${variant})
-    endforeach()
+    if(arg_JOIN_VARIANTS)
+        _gpulab_join_variants(file ${name}_emulator ${portable})
+        _gpulab_add_emulator_source(${name}_emulator ${file})
+    else()
+        foreach(variant IN LISTS portable)
+            _gpulab_add_emulator_source(${name}_emulator variants/${variant}.cu)
+            set_source_files_properties(variants/${variant}.cu PROPERTIES
+                COMPILE_DEFINITIONS solve=solve_${variant})
+        endforeach()
+    endif()
 
     if(GPULAB_HAS_CUDA)
         _gpulab_add_plugin(${name} cuda ${variants})
-        foreach(variant IN LISTS variants)
-            _gpulab_add_cuda_source(${name}_cuda variants/${variant}.cu solve_${variant})
-        endforeach()
+        if(arg_JOIN_VARIANTS)
+            _gpulab_join_variants(file ${name}_cuda ${variants})
+            set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "${GPULAB_NVCC_OPTIONS}")
+            target_sources(${name}_cuda PRIVATE ${file})
+        else()
+            foreach(variant IN LISTS variants)
+                _gpulab_add_cuda_source(${name}_cuda variants/${variant}.cu solve_${variant})
+            endforeach()
+        endif()
     endif()
 
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ANSWERS.md)
@@ -115,6 +129,32 @@ function(_gpulab_add_plugin name backend)
     _gpulab_add_module(${name}_${backend} ${name} ${name}.${backend} . gpulab_plugin_entry)
     target_sources(${name}_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_${backend}.cpp)
     target_link_libraries(${name}_${backend} PRIVATE ${name}_lab)
+endfunction()
+
+# Writes a file with every header that the variants include, and then each variant in a namespace
+# of its own. Reading the headers is most of the work of compiling a variant.
+function(_gpulab_join_variants result target)
+    set(folder ${CMAKE_CURRENT_SOURCE_DIR}/variants)
+    set(headers "")
+    set(bodies "")
+    foreach(variant IN LISTS ARGN)
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${variant}.cu)
+        file(STRINGS ${folder}/${variant}.cu includes REGEX "^#include ")
+        foreach(line IN LISTS includes)
+            string(REGEX MATCH "[\"<]([^\">]+)" unused "${line}")
+            set(header ${CMAKE_MATCH_1})
+            if(EXISTS ${folder}/${header})
+                set(header variants/${header})
+            endif()
+            string(APPEND headers "#include <${header}>\n")
+        endforeach()
+        string(APPEND bodies
+            "namespace ${variant}_variant {\n#include \"${folder}/${variant}.cu\"\n}\n"
+            "void solve_${variant}(const Problem& problem) { ${variant}_variant::solve(problem); }\n")
+    endforeach()
+    set(${result} ${CMAKE_CURRENT_BINARY_DIR}/Unity/${target}.cu)
+    file(CONFIGURE OUTPUT ${${result}} CONTENT "${headers}${bodies}" @ONLY)
+    set(${result} ${${result}} PARENT_SCOPE)
 endfunction()
 
 # gpulab-emulator-cc goes before the target's compile commands, and takes over those for .cu files.
