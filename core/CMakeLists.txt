@@ -4,6 +4,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 find_package(Threads REQUIRED)
+include(mark/libarchive.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
@@ -20,7 +21,7 @@ target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core
     PUBLIC gpulab_support fmt::fmt nlohmann_json::nlohmann_json
-    PRIVATE gpulab_backend Boost::program_options pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS}
+    PRIVATE gpulab_backend gpulab_libarchive Boost::program_options pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS}
             # yaml-cpp 0.7 has no namespaced target.
             $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
     PUBLIC gpulab::abi)
@@ -29,6 +30,7 @@ include(report/page/embed.cmake)
 gpulab_embed_page(gpulab_core report report/page/*.css report/page/*.js)
 gpulab_embed_page(gpulab_core profile report/page/page.css report/page/dom.js report/page/format.js
                   report/profile_page/*.css report/profile_page/*.js)
+gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark/page/*)
 
 add_executable(gpulab cli/main.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_core)

@@ -19,17 +19,6 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::days kept_unused{14};
 
-fs::path cache_folder() {
-    if (const std::string cache = environment_variable("XDG_CACHE_HOME"); !cache.empty()) {
-        return fs::absolute(cache) / "gpulab/solutions";
-    }
-    const std::string home = environment_variable("HOME");
-    if (home.empty()) {
-        throw MachineError("there is nowhere to build: set HOME or XDG_CACHE_HOME");
-    }
-    return fs::absolute(home) / ".cache/gpulab/solutions";
-}
-
 void drop_unused_entries() {
     const auto oldest = fs::file_time_type::clock::now() - kept_unused;
     for (const fs::directory_entry& entry : fs::directory_iterator(cache_folder())) {
@@ -41,6 +30,17 @@ void drop_unused_entries() {
 }
 
 } // namespace
+
+fs::path cache_folder() {
+    if (const std::string cache = environment_variable("XDG_CACHE_HOME"); !cache.empty()) {
+        return fs::absolute(cache) / "gpulab/solutions";
+    }
+    const std::string home = environment_variable("HOME");
+    if (home.empty()) {
+        throw MachineError("there is nowhere to build: set HOME or XDG_CACHE_HOME");
+    }
+    return fs::absolute(home) / ".cache/gpulab/solutions";
+}
 
 TemporaryFolder scratch_folder() {
     try {

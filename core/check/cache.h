@@ -8,6 +8,9 @@
 
 namespace gpulab::host {
 
+// Throws MachineError.
+std::filesystem::path cache_folder();
+
 // A new folder in the cache. Throws MachineError.
 TemporaryFolder scratch_folder();
 

@@ -2,6 +2,7 @@
 
 #include "check/cache.h"
 #include "check/compiler_messages.h"
+#include "check/sandbox.h"
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
@@ -27,12 +28,13 @@ constexpr const char* messages_file = "messages.txt";
 struct Compiler {
     std::string program;
     std::vector<std::string> flags;
+    std::optional<ClassRules> rules{};
 };
 
 std::string find_nvcc() {
     const std::string chosen = environment_variable("CUDACXX");
     if (const auto nvcc = chosen.empty() ? find_cuda_program("nvcc") : find_program(chosen)) {
-        return *nvcc;
+        return fs::absolute(*nvcc);
     }
     throw MachineError(fmt::format(
         "checking on a GPU needs nvcc, and {}; --device emulator needs none",
@@ -62,7 +64,18 @@ ToolRun run_compiler(const Compiler& compiler, const Sources& sources, const fs:
     std::vector<std::string> command{compiler.program, folder / main_source, "-o",
                                      folder / module_file};
     command.insert(command.end(), compiler.flags.begin(), compiler.flags.end());
-    return run_tool(std::move(command), compile_limit);
+    if (!compiler.rules) {
+        return run_tool(std::move(command), compile_limit);
+    }
+    // The compiler quotes the lines that it complains of from the student's own files.
+    const fs::path originals = folder / "submission";
+    for (const auto& [name, text] : sources.origins) {
+        create_folder((originals / name).parent_path());
+        write_atomically(originals / name, text);
+    }
+    Confinement confinement = confine(*compiler.rules, folder, Access::write);
+    confinement.wrapper.insert(confinement.wrapper.end(), {"/usr/bin/env", "-C", originals});
+    return run_tool(std::move(command), compile_limit, std::move(confinement));
 }
 
 // A student must not lose marks to a broken compiler or a full disk.
@@ -82,15 +95,18 @@ Build failed_build(const ToolRun& run, const Compiler& compiler, const Sources& 
     std::optional<std::string> error = first_source_error(run.output);
     if (run.ending.kind == Ending::Kind::timed_out) {
         error = fmt::format("error: it did not compile within {} minutes", compile_limit.count());
+    } else if (run.ending.kind == Ending::Kind::out_of_memory) {
+        error =
+            fmt::format("error: compiling it takes more than {} MiB of memory", run.ending.code);
     } else if (!error || run.ending.kind == Ending::Kind::signalled) {
         throw MachineError(fmt::format("{} failed, with no error in the file:\n{}",
                                        compiler.program, trim(run.output)));
     } else if (error->ends_with(missing_solve)) {
-        error = sources.origins.front() + ": error: it does not define void solve(const Problem&)";
+        error = sources.name() + ": error: it does not define void solve(const Problem&)";
         return {std::nullopt, *error + '\n', *error};
     }
     if (std::ranges::none_of(sources.origins,
-                             [&](auto& path) { return error->starts_with(path); })) {
+                             [&](auto& origin) { return error->starts_with(origin.first); })) {
         require_working(compiler, sources);
     }
     return {std::nullopt, run.output.empty() ? *error + '\n' : run.output, *error};
@@ -98,9 +114,13 @@ Build failed_build(const ToolRun& run, const Compiler& compiler, const Sources& 
 
 } // namespace
 
-Build compile(const Sources& sources, const Capabilities& device) {
-    const Compiler compiler = compiler_for(device);
-    const std::string key = file_stamp(compiler.program) + join_words(compiler.flags) + '\n' +
+Build compile(const Sources& sources, const Capabilities& device,
+              const std::optional<ClassRules>& rules) {
+    Compiler compiler = compiler_for(device);
+    compiler.rules = rules;
+    // A build from outside the sandbox may hold what it found there.
+    const std::string key = file_stamp(compiler.program) + join_words(compiler.flags) +
+                            (rules && !rules->sandbox.empty() ? " in a sandbox\n" : "\n") +
                             toolchain_key() + joined_text(sources);
     std::optional<fs::path> entry = find_in_cache(key);
     if (!entry) {

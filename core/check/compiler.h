@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/sources.h"
-#include "model/device.h"
+#include "check/suite.h"
 
 namespace gpulab::host {
 
@@ -12,9 +12,11 @@ struct Build {
     std::string first_error{};
 };
 
-// Uses nvcc for a GPU, or else the emulator's compiler, and the cache.
+// Uses nvcc for a GPU, or else the emulator's compiler, and the cache. With `rules`, the sources
+// are a submission's, which have relative paths and are not on the disk.
 // Throws MachineError if it is the compiler that is at fault, and Interrupted.
-Build compile(const Sources& sources, const Capabilities& device);
+Build compile(const Sources& sources, const Capabilities& device,
+              const std::optional<ClassRules>& rules);
 
 // "sm_90" if this nvcc knows the GPU. For a newer GPU, the newest PTX that it can write, such as
 // "compute_90", which the driver then compiles. Throws MachineError for a GPU that is too old.

@@ -53,7 +53,7 @@ std::string cases_text(const Suite& suite, const Judgement& judgement) {
         text += indented(errors_text(result), margin);
         text += result.rerun.empty() ? "" : fmt::format("{}rerun: {}\n", margin, result.rerun);
     }
-    if (const std::size_t rest = suite.cases().size() - judgement.cases.size();
+    if (const std::size_t rest = suite.visible_cases().size() - judgement.cases.size();
         rest > 0 && !judgement.cases.empty()) {
         text += fmt::format("  not run  {} more\n", rest);
     }
@@ -89,13 +89,13 @@ std::string conclusion(const Suite& suite, const Judgement& judgement) {
     std::string grade(to_text(judgement.grade));
     std::ranges::replace(grade, '_', ' ');
     return fmt::format("{}: {} of {} cases passed\n", grade, judgement.passed(),
-                       suite.cases().size());
+                       suite.visible_cases().size());
 }
 
 } // namespace
 
 std::string counts_beside_variants(const CaseResult& own, std::span<const CaseResult> built_in) {
-    Named<Counts> rows{{"yours", own.profile.value_or(Profile()).counts}};
+    Named<Counts> rows{{"yours", own.profile ? own.profile->counts : Counts()}};
     for (const CaseResult& other : built_in) {
         if (other.profile && other.status == Status::passed) {
             rows.emplace_back(other.variant, other.profile->counts);
@@ -111,7 +111,9 @@ std::string feedback_text(const Suite& suite, const Judgement& judgement, const 
     for (const std::string& remark : judgement.remarks) {
         remarks += remark + '\n';
     }
-    for (const std::string& reason : suite.left_out) {
+    // These may be hidden cases, which only the marker hears of.
+    for (const std::string& reason :
+         suite.class_rules ? std::vector<std::string>() : suite.left_out) {
         remarks += fmt::format("Left out {}\n", reason);
     }
     const bool was_timed = judgement.grade == Grade::passed && judgement.cases.back().time;

@@ -4,6 +4,7 @@
 #include "check/compiler.h"
 #include "check/device_work.h"
 #include "check/limits.h"
+#include "check/sandbox.h"
 #include "common/errors.h"
 #include "process/interrupt.h"
 #include "results/verdict.h"
@@ -29,44 +30,73 @@ bool is_broken_limit(const Finding& finding) {
     return finding.kind == "limit";
 }
 
+Confinement confinement_for(const Suite& suite, const fs::path& module) {
+    if (!suite.class_rules) {
+        return {};
+    }
+    Confinement confinement = confine(*suite.class_rules, module.parent_path(), Access::read);
+    if (const auto time = suite.class_rules->time) {
+        confinement.time_left = std::make_shared<std::chrono::nanoseconds>(*time);
+    }
+    return confinement;
+}
+
 // Runs one build of a file on one device.
 class SolutionRunner {
 public:
-    SolutionRunner(const Suite& suite, fs::path file, DeviceWorker& worker, fs::path module)
-        : suite_(suite), file_(std::move(file)), worker_(worker), module_(std::move(module)) {}
+    SolutionRunner(const Suite& suite, const Sources& sources, const Device& device,
+                   fs::path module)
+        : suite_(suite), sources_(sources), module_(std::move(module)),
+          worker_(device, suite.work.catalog, confinement_for(suite, module_)) {}
 
-    CaseResult run(const Case& one, bool timing) {
+    // Notes in the judgement whether the case breaks a limit.
+    CaseOutcome run(const Case& one, bool timing, Judgement& judgement) {
         CaseOutcome outcome =
             worker_.device().is_emulator() ? run_in_every_order(one) : run_once(one, timing, 0);
+        if (suite_.class_rules && suite_.class_rules->looks_past_faults &&
+            outcome.has_device_fault && outcome.result.status == Status::failed) {
+            look_past_fault(one, outcome);
+        }
         work_.add(outcome);
         CaseResult& result = outcome.result;
-        if (result.profile && result.status == Status::passed) {
-            if (auto broken = broken_limit(suite_.rules, one.limits, *result.profile)) {
+        if (suite_.class_rules) {
+            quote_only_from(sources_, result);
+        }
+        const bool is_counted = result.profile && result.status == Status::passed;
+        if (auto broken = result.profile && outcome.has_right_answers
+                              ? broken_limit(suite_.rules, one.limits, *result.profile)
+                              : std::nullopt) {
+            judgement.broken_limits.insert(one.id);
+            if (is_counted) {
                 add_error(result, Status::failed, std::move(*broken));
             }
-            if (!counted_ || counted_->status == Status::passed) {
-                counted_ = result;
-            }
+        }
+        const bool is_hidden = suite_.class_rules && suite_.class_rules->hidden.contains(one.id);
+        if (is_counted && !is_hidden && (!counted_ || counted_->status == Status::passed)) {
+            counted_ = result;
         }
         if (is_failure(result.status)) {
-            result.rerun = recheck_command(suite_, file_, one, worker_.device());
+            result.rerun = recheck_command(suite_, sources_.name(), one, worker_.device());
             worker_.discard(); // so that the next case fares as it would alone
         }
-        return std::move(result);
+        return outcome;
     }
 
     const DeviceWork& work() const { return work_; }
     const std::optional<CaseResult>& counted() const { return counted_; }
 
 private:
-    CaseOutcome run_once(const Case& one, bool timing, std::uint64_t order) {
+    CaseOutcome run_once(const Case& one, bool timing, std::uint64_t order,
+                         bool unchecked = false) {
+        const bool is_sandboxed = suite_.class_rules && !suite_.class_rules->sandbox.empty();
         CaseOutcome outcome =
             worker_.run(one, {.timing = timing,
-                              .out = artifacts_.path(),
+                              .out = is_sandboxed ? "/tmp" : artifacts_.path(),
                               .solution = module_,
                               .order = order,
                               .step_limit = steps_per_millisecond * one.timeout.count(),
-                              .profile = order == 0});
+                              .profile = order == 0,
+                              .unchecked = unchecked});
         if (const Finding* error = first_error(outcome.result.findings);
             error != nullptr && error->kind == "step_limit") {
             add_error(
@@ -85,6 +115,19 @@ private:
         return outcome;
     }
 
+    // The emulator stopped the kernel at a fault that a GPU would have let pass.
+    void look_past_fault(const Case& one, CaseOutcome& outcome) {
+        worker_.discard();
+        outcome.has_right_answers = true;
+        for (std::uint64_t order = 0; order < orders && outcome.has_right_answers; ++order) {
+            CaseOutcome unchecked = run_once(one, false, order, true);
+            outcome.has_right_answers = unchecked.result.status == Status::passed;
+            if (order == 0) {
+                outcome.result.profile = std::move(unchecked.result.profile);
+            }
+        }
+    }
+
     CaseOutcome run_in_every_order(const Case& one) {
         const auto is_wrong_answer = [](const CaseOutcome& outcome) {
             return outcome.result.status == Status::failed && !outcome.has_device_fault;
@@ -100,6 +143,8 @@ private:
                 continue;
             }
             CaseOutcome& worse = other.result.status == Status::passed ? first : other;
+            worse.has_right_answers = first.has_right_answers && other.has_right_answers;
+            worse.result.profile = first.result.profile;
             if (is_wrong_answer(worse)) {
                 add_error(worse.result, Status::failed,
                           {"order_dependent",
@@ -112,9 +157,9 @@ private:
     }
 
     const Suite& suite_;
-    fs::path file_;
-    DeviceWorker& worker_;
+    const Sources& sources_;
     fs::path module_;
+    DeviceWorker worker_;
     TemporaryFolder artifacts_ = scratch_folder();
     DeviceWork work_;
     std::optional<CaseResult> counted_;
@@ -123,7 +168,8 @@ private:
 // A GPU counts nothing and hides most races, so the emulator follows it. For a case from --set,
 // which may be too large for that, the limits are tested on the largest edge case.
 // Returns false once the emulator is too slow to follow, which is no fault of the solution.
-bool repeat_on_emulator(CaseResult& result, const Suite& suite, SolutionRunner& emulated) {
+bool repeat_on_emulator(const Suite& suite, SolutionRunner& emulated, Judgement& judgement) {
+    CaseResult& result = judgement.cases.back();
     auto edge = std::ranges::find(suite.edge_cases, result.id, &Case::id);
     if (edge == suite.edge_cases.end()) {
         if (!suite.has_limits() || suite.options.overrides.settings.empty()) {
@@ -131,7 +177,7 @@ bool repeat_on_emulator(CaseResult& result, const Suite& suite, SolutionRunner& 
         }
         --edge;
     }
-    CaseResult second = emulated.run(*edge, false);
+    CaseResult second = emulated.run(*edge, false, judgement).result;
     if (second.status == Status::timeout && (!suite.has_limits() || emulated.counted())) {
         result.warnings.emplace_back(
             "from here on, the emulator was too slow to look for races or to count");
@@ -163,14 +209,21 @@ bool repeat_on_emulator(CaseResult& result, const Suite& suite, SolutionRunner& 
 void run_suite(const Suite& suite, SolutionRunner& runner, SolutionRunner* emulated,
                Judgement& judgement) {
     for (const Case& one : suite.cases()) {
-        const bool timing = suite.options.timing && judgement.passed() + 1 == suite.cases().size();
-        CaseResult& result = judgement.cases.emplace_back(runner.run(one, timing));
+        const bool timing = suite.options.timing && &one == &suite.visible_cases().back() &&
+                            judgement.right_answers.size() == judgement.cases.size() &&
+                            (suite.class_rules || judgement.passed() == judgement.cases.size());
+        CaseOutcome outcome = runner.run(one, timing, judgement);
+        if (outcome.has_right_answers) {
+            judgement.right_answers.insert(one.id);
+        }
+        const CaseResult& result = judgement.cases.emplace_back(std::move(outcome.result));
         if (emulated != nullptr && result.status == Status::passed &&
-            !repeat_on_emulator(result, suite, *emulated)) {
+            !repeat_on_emulator(suite, *emulated, judgement)) {
             emulated = nullptr;
         }
-        // The cases after it are larger, and each would cost the whole timeout again.
-        if (result.status == Status::timeout) {
+        // The cases after it are larger, and each would cost the whole timeout again. For points,
+        // each case counts, and the rules limit the total time.
+        if (result.status == Status::timeout && !suite.class_rules) {
             return;
         }
     }
@@ -178,17 +231,14 @@ void run_suite(const Suite& suite, SolutionRunner& runner, SolutionRunner* emula
 
 // Work on the host also breaks most limits, and is the better explanation.
 void require_device_work(const Suite& suite, const DeviceWork& work, Judgement& judgement) {
-    const auto is_right = [](const CaseResult& result) {
-        return result.status == Status::passed ||
-               std::ranges::any_of(result.findings, is_broken_limit);
-    };
-    const bool ran_edge_cases = suite.options.overrides.settings.empty() &&
-                                judgement.cases.size() == suite.cases().size() &&
-                                std::ranges::all_of(judgement.cases, is_right);
-    auto finding = ran_edge_cases ? work.missing_kernel() : std::nullopt;
+    // With points for each case, the few that need no kernel would otherwise earn some.
+    const bool judges_launches =
+        suite.class_rules || (suite.options.overrides.settings.empty() &&
+                              judgement.right_answers.size() == suite.cases().size());
+    auto finding = judges_launches ? work.missing_kernel() : std::nullopt;
     finding = finding ? finding : work.host_output();
     for (CaseResult& result : judgement.cases) {
-        if (finding && is_right(result)) {
+        if (finding && judgement.right_answers.erase(result.id) > 0) {
             std::erase_if(result.findings, is_broken_limit);
             add_error(result, Status::failed, *finding);
             judgement.counted.reset();
@@ -196,11 +246,11 @@ void require_device_work(const Suite& suite, const DeviceWork& work, Judgement& 
     }
 }
 
-void grade_by_cases(Judgement& judgement) {
+void grade_by_cases(std::size_t total, Judgement& judgement) {
     const auto failure = std::ranges::find_if(
         judgement.cases, [](const CaseResult& result) { return is_failure(result.status); });
     if (failure == judgement.cases.end()) {
-        judgement.grade = Grade::passed;
+        judgement.grade = judgement.cases.size() == total ? Grade::passed : Grade::timeout;
         return;
     }
     judgement.grade = failure->status == Status::failed    ? Grade::wrong_answer
@@ -215,25 +265,26 @@ void grade_as_unbuilt(Judgement& judgement, const Build& build) {
     judgement.reason = build.first_error;
 }
 
-void build_and_run(const Suite& suite, DeviceWorker& worker, Judgement& judgement) {
-    const Sources sources = gather_sources(judgement.file, suite.problem_header);
+void build_and_run(const Suite& suite, const Sources& sources, const Device& device,
+                   Judgement& judgement) {
     if (sources.edits_problem) {
         judgement.remarks.emplace_back("Your problem.h differs from the lab's, which was used.");
     }
-    auto for_emulator = std::async(suite.is_on_gpu() ? std::launch::async : std::launch::deferred,
-                                   [&] { return compile(sources, suite.emulator.capabilities); });
-    const Build build = compile(sources, worker.device().capabilities);
+    auto for_emulator =
+        std::async(suite.is_on_gpu() ? std::launch::async : std::launch::deferred, [&] {
+            return compile(sources, suite.emulator.capabilities, suite.class_rules);
+        });
+    const Build build = compile(sources, device.capabilities, suite.class_rules);
     if (!build.module) {
         return grade_as_unbuilt(judgement, build);
     }
     judgement.compiler_messages = build.messages;
 
-    DeviceWorker emulator(suite.emulator, suite.work.catalog);
     std::optional<SolutionRunner> emulated;
     if (suite.is_on_gpu()) {
         const Build second = for_emulator.get();
         if (second.module) {
-            emulated.emplace(suite, judgement.file, emulator, *second.module);
+            emulated.emplace(suite, sources, suite.emulator, *second.module);
         } else if (!suite.has_limits()) {
             judgement.remarks.push_back(
                 "Only the GPU judged this file, which does not build for the emulator: " +
@@ -245,11 +296,17 @@ void build_and_run(const Suite& suite, DeviceWorker& worker, Judgement& judgemen
             return grade_as_unbuilt(judgement, second);
         }
     }
-    SolutionRunner runner(suite, judgement.file, worker, *build.module);
-    run_suite(suite, runner, emulated ? &*emulated : nullptr, judgement);
+    SolutionRunner runner(suite, sources, device, *build.module);
+    try {
+        run_suite(suite, runner, emulated ? &*emulated : nullptr, judgement);
+    } catch (const TimeIsUp&) {
+        judgement.remarks.push_back(
+            fmt::format("The {:g} s for this exercise ran out, so the other cases were not run.",
+                        std::chrono::duration<double>(*suite.class_rules->time).count()));
+    }
     judgement.counted = (emulated ? *emulated : runner).counted();
     require_device_work(suite, (emulated ? *emulated : runner).work(), judgement);
-    grade_by_cases(judgement);
+    grade_by_cases(suite.cases().size(), judgement);
 }
 
 } // namespace
@@ -258,17 +315,35 @@ std::size_t Judgement::passed() const {
     return summarize(cases)[Status::passed];
 }
 
-Judgement judge_file(const Suite& suite, const fs::path& file, DeviceWorker& worker) {
-    Judgement judgement{file};
+Judgement judge_sources(const Suite& suite, const Sources& sources, const Device& device) {
+    Judgement judgement{sources.name()};
     try {
-        build_and_run(suite, worker, judgement);
+        build_and_run(suite, sources, device, judgement);
     } catch (const Interrupted&) {
         throw;
     } catch (const std::exception& error) {
         judgement.grade = Grade::machine_fault;
         judgement.reason = error.what();
     }
-    worker.discard();
+    return judgement;
+}
+
+Judgement judge_file(const Suite& suite, const fs::path& file, const Device& device) {
+    try {
+        return judge_sources(suite, gather_sources(file, suite.problem_header), device);
+    } catch (const UsageError& error) {
+        return {file, Grade::machine_fault, error.what()};
+    }
+}
+
+Judgement visible_part(const Suite& suite, Judgement judgement) {
+    const std::size_t visible = suite.visible_cases().size();
+    if (visible < suite.cases().size() && judgement.cases.size() >= visible) {
+        judgement.cases.resize(visible);
+        if (judgement.grade != Grade::machine_fault) {
+            grade_by_cases(visible, judgement);
+        }
+    }
     return judgement;
 }
 
@@ -287,26 +362,22 @@ void check_hidden_cases(const Suite& suite) {
     }
 }
 
-std::vector<CaseResult> time_built_in_variants(const Suite& suite, DeviceWorker& worker) {
+std::vector<CaseResult> run_built_in_variants(const Suite& suite, const Case& one,
+                                              const Device& device, CaseSettings settings) {
     const TemporaryFolder artifacts = scratch_folder();
+    settings.out = artifacts.path();
+    DeviceWorker worker(device, suite.work.catalog);
     std::vector<CaseResult> results;
-    for (const Case& one : built_in_cases(suite, suite.cases().back())) {
-        results.push_back(worker.run(one, {true, artifacts.path()}).result);
+    for (const Case& variant : built_in_cases(suite, one)) {
+        results.push_back(worker.run(variant, settings).result);
     }
-    worker.discard();
     return results;
 }
 
 std::vector<CaseResult> count_built_in_variants(const Suite& suite, const CaseResult& counted) {
     const auto own = std::ranges::find(suite.cases(), counted.id, &Case::id);
-    const TemporaryFolder artifacts = scratch_folder();
-    DeviceWorker worker(suite.emulator, suite.work.catalog);
-    std::vector<CaseResult> results;
-    for (const Case& one :
-         built_in_cases(suite, own != suite.cases().end() ? *own : suite.edge_cases.back())) {
-        results.push_back(worker.run(one, {.out = artifacts.path(), .profile = true}).result);
-    }
-    return results;
+    return run_built_in_variants(suite, own != suite.cases().end() ? *own : suite.edge_cases.back(),
+                                 suite.emulator, {.profile = true});
 }
 
 std::string case_title(const CaseResult& result) {

@@ -1,6 +1,7 @@
 // Builds one file and runs it on the cases of a suite.
 #pragma once
 
+#include "check/sources.h"
 #include "check/suite.h"
 #include "model/mark.h"
 
@@ -12,23 +13,32 @@ struct Judgement {
     std::string reason{}; // of the smallest case that failed, if the file got that far
     std::string compiler_messages{};
     std::vector<std::string> remarks{};
-    std::vector<CaseResult> cases{}; // those that ran; the last has a time if it was timed
-    // The first case that broke a limit, or else the last that passed on the emulator.
+    std::vector<CaseResult> cases{}; // those that ran; the last visible one may have a time
+    // The first visible case that broke a limit, or else the last that passed on the emulator.
     std::optional<CaseResult> counted{};
+    // Ids of cases. One that fails for a race or a limit may still have the right answers.
+    std::set<std::string> right_answers{};
+    std::set<std::string> broken_limits{};
 
     std::size_t passed() const;
 };
 
-// Replaces the worker's process, so that no file can affect another. Throws only Interrupted.
-Judgement judge_file(const Suite& suite, const std::filesystem::path& file, DeviceWorker& worker);
+// Starts processes for this file alone, so that no file can affect another. Throws only
+// Interrupted.
+Judgement judge_sources(const Suite& suite, const Sources& sources, const Device& device);
+Judgement judge_file(const Suite& suite, const std::filesystem::path& file, const Device& device);
+
+// The judgement as it would be with no hidden cases.
+Judgement visible_part(const Suite& suite, Judgement judgement);
 
 // Throws UsageError if a hidden case expects what the lab's own variant does not answer.
 void check_hidden_cases(const Suite& suite);
 
-// Runs the lab's own variants on the case on which a solution was timed.
-std::vector<CaseResult> time_built_in_variants(const Suite& suite, DeviceWorker& worker);
+// Runs the lab's own variants with the parameters of this case.
+std::vector<CaseResult> run_built_in_variants(const Suite& suite, const Case& one,
+                                              const Device& device, CaseSettings settings);
 
-// Runs the lab's own variants on the emulator, on the case of `counted`.
+// Counts them on the emulator, on the case of `counted`.
 std::vector<CaseResult> count_built_in_variants(const Suite& suite, const CaseResult& counted);
 
 // "n=1000,block=48", or "the defaults".

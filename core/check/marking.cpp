@@ -1,7 +1,6 @@
 #include "check/marking.h"
 
-#include "check/feedback.h"
-#include "check/sources.h"
+#include "check/marker.h"
 #include "common/errors.h"
 #include "common/names.h"
 #include "run/run.h"
@@ -81,7 +80,8 @@ Mark mark_from_case(const CaseResult& stored, const JournalHeader& header) {
             stored.time};
 }
 
-// The latest mark of each file, by its `path_sum`.
+} // namespace
+
 std::map<std::string, Mark> latest_marks(const Journal& journal) {
     std::map<std::string, Mark> marks;
     for (const JournalEntry& entry : journal.entries) {
@@ -94,85 +94,44 @@ std::map<std::string, Mark> latest_marks(const Journal& journal) {
     return marks;
 }
 
-class Marker {
-public:
-    explicit Marker(const Suite& suite) : suite_(suite) {}
-
-    // `mark` has the file's name and checksums.
-    Mark complete(Mark mark, DeviceWorker& worker) {
-        const Judgement judgement = judge_file(suite_, mark.file, worker);
-        mark.verdict = judgement.grade;
-        mark.passed = judgement.passed();
-        mark.total = suite_.cases().size();
-        mark.reason = judgement.reason;
-        mark.device = worker.device().identity;
-        mark.time = judgement.grade == Grade::passed ? judgement.cases.back().time : std::nullopt;
-        for (const CaseResult& result : judgement.cases) {
-            mark.cases.push_back(
-                {result.id, result.status, result.reason, result.findings,
-                 result.profile ? std::optional(result.profile->counts) : std::nullopt});
+void judge_unmarked(std::span<const MarkingJob> all, const Suite& any, JournalWriter& journal) {
+    const auto earlier = latest_marks(journal.journal());
+    Queue queue;
+    for (std::size_t job = 0; job < all.size(); ++job) {
+        const Mark& mark = all[job].mark;
+        const auto known = earlier.find(mark.path_sum);
+        if (known == earlier.end() || !is_mark_of(known->second, mark) ||
+            known->second.verdict == Grade::machine_fault) {
+            queue.jobs.push_back(job);
         }
-        const std::lock_guard lock(mutex_);
-        // Counts are shown once the answers are right: for a pass, or beside a broken limit.
-        const auto& own = judgement.counted;
-        const bool shows_counts =
-            own && (judgement.grade == Grade::passed || own->status != Status::passed);
-        try {
-            if (mark.time && timed_.empty()) {
-                timed_ = time_built_in_variants(suite_, worker);
-            }
-            if (shows_counts && counted_[own->id].empty()) {
-                counted_[own->id] = count_built_in_variants(suite_, *own);
-            }
-        } catch (const MachineError& error) { // the mark does not depend on these
-            fmt::print(stderr, "gpulab: cannot run the lab's variants: {}\n", error.what());
-            worker.discard();
-        }
-        mark.feedback = feedback_text(suite_, judgement, worker.device(),
-                                      {timed_, counted_[shows_counts ? own->id : ""]});
-        return mark;
     }
-
-private:
-    const Suite& suite_;
-    std::mutex mutex_;
-    // The lab's variants run once, when the first file needs them.
-    std::vector<CaseResult> timed_;
-    std::map<std::string, std::vector<CaseResult>> counted_; // by the id of the solution's case
-};
-
-} // namespace
+    const std::vector<Device>& devices = any.choice.devices;
+    for (std::size_t i = 0; i < std::max(any.options.jobs, devices.size()); ++i) {
+        queue.devices.push_back(devices[i % devices.size()]);
+    }
+    JobSet jobs{{queue},
+                [&](std::size_t job) { return all[job].mark.file; },
+                [&](DeviceWorker& worker, std::span<const std::size_t> batch) {
+                    const MarkingJob& job = all[batch.front()];
+                    return std::vector<JobResult>{job.complete(job.mark, worker.device())};
+                }};
+    jobs.shows_progress = all.size() > 1;
+    run_jobs(jobs, any.work.catalog, journal);
+}
 
 std::vector<Mark> mark_files(const Suite& suite, std::span<const fs::path> files) {
     const JournalHeader header = describe_marking(suite);
     JournalWriter journal = open_journal(suite, header);
-    const auto earlier = latest_marks(journal.journal());
-    std::vector<Mark> pending;
-    Queue queue;
-    for (const fs::path& file : files) {
-        const Mark mark{file, path_sum(file), contents_sum(suite, file),
-                        header.fingerprint.session};
-        const auto known = earlier.find(mark.path_sum);
-        if (known == earlier.end() || known->second.contents_sum != mark.contents_sum ||
-            known->second.suite_sum != mark.suite_sum ||
-            known->second.verdict == Grade::machine_fault) {
-            queue.jobs.push_back(pending.size());
-            pending.push_back(mark);
-        }
-    }
-    const std::vector<Device>& devices = suite.choice.devices;
-    for (std::size_t i = 0; i < std::max(suite.options.jobs, devices.size()); ++i) {
-        queue.devices.push_back(devices[i % devices.size()]);
-    }
-
     Marker marker(suite);
-    JobSet jobs{{queue},
-                [&](std::size_t job) { return pending[job].file; },
-                [&](DeviceWorker& worker, std::span<const std::size_t> batch) {
-                    return std::vector<JobResult>{marker.complete(pending[batch.front()], worker)};
-                }};
-    jobs.shows_progress = files.size() > 1;
-    run_jobs(jobs, suite.work.catalog, journal);
+    std::vector<MarkingJob> jobs;
+    for (const fs::path& file : files) {
+        jobs.push_back(
+            {{file, path_sum(file), contents_sum(suite, file), header.fingerprint.session},
+             [&](Mark mark, const Device& device) {
+                 return marker.complete(std::move(mark), judge_file(suite, file, device), device);
+             }});
+    }
+    judge_unmarked(jobs, suite, journal);
 
     std::vector<Mark> marks;
     for (auto& [path, mark] : latest_marks(journal.journal())) {

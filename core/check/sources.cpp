@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/names.h"
+#include "common/text.h"
 
 #include <fmt/format.h>
 
@@ -51,31 +52,45 @@ std::optional<Include> read_include(std::string_view line) {
                    std::string(line.substr(end + 1))};
 }
 
+// Empty for source text.
+std::string why_not_text(std::string_view bytes) {
+    if (bytes.starts_with("PK\3\4")) {
+        return "is a zip archive; unpack it, or give it to gpulab mark";
+    }
+    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+        (bytes.size() > 3 && (bytes[0] == 0) != (bytes[1] == 0) &&
+         (bytes[0] == 0) == (bytes[2] == 0))) {
+        return "is saved as UTF-16; save it as UTF-8";
+    }
+    return bytes.find('\0') == bytes.npos ? "" : "has zero bytes, so it is not source code";
+}
+
 class Gatherer {
 public:
-    Gatherer(Sources& sources, std::string_view problem_header)
-        : sources_(sources), problem_header_(problem_header) {}
+    Gatherer(Sources& sources, std::string_view problem_header, const FindSource& find)
+        : sources_(sources), problem_header_(problem_header), find_(find) {}
 
     // Returns the name of the copy.
-    std::string copy(const fs::path& file) {
+    std::string copy(const SourceFile& file) {
         const bool is_main = copies_.empty();
         const std::string name =
             is_main ? std::string(main_source) : fmt::format("header_{}.cuh", copies_.size());
-        const auto [entry, is_new] = copies_.emplace(fs::weakly_canonical(file), name);
+        const auto [entry, is_new] = copies_.emplace(fs::weakly_canonical(file.path), name);
         if (is_new) {
-            sources_.origins.push_back(file);
-            std::string text = std::string(is_main ? prelude : "") + line_marker(file.string());
-            text += with_includes_redirected(file);
+            sources_.origins.emplace_back(file.path, file.bytes);
+            std::string text =
+                std::string(is_main ? prelude : "") + line_marker(file.path.string());
+            text += with_includes_redirected(file.path, file.bytes);
             sources_.files.emplace_back(name, std::move(text));
         }
         return entry->second;
     }
 
 private:
-    std::string with_includes_redirected(const fs::path& file) {
-        std::string bytes = read_file(file);
-        if (bytes.find('\0') != std::string::npos) {
-            return "#error this file has zero bytes, as UTF-16 does; save it as UTF-8\n";
+    std::string with_includes_redirected(const fs::path& file, std::string bytes) {
+        if (const std::string reason = why_not_text(bytes); !reason.empty()) {
+            sources_.refusal = file.string() + " " + reason;
+            return fmt::format("#error this file {}\n", reason);
         }
         // Compilers skip a byte order mark only at the very start.
         if (bytes.starts_with("\xEF\xBB\xBF")) {
@@ -95,27 +110,37 @@ private:
             return line;
         }
         const fs::path header = folder / include->name;
-        std::error_code ignored;
-        const bool is_local = include->is_quoted && fs::is_regular_file(header, ignored);
+        const auto local = include->is_quoted ? find_(header) : std::nullopt;
         if (header.filename() == "problem.h") {
-            sources_.edits_problem |= is_local && read_file(header) != problem_header_;
+            sources_.edits_problem |= local && local->bytes != problem_header_;
             return include->rest; // the prelude has included the lab's own
         }
-        return is_local ? fmt::format("#include \"{}\"{}", copy(header), include->rest) : line;
+        return local ? fmt::format("#include \"{}\"{}", copy(*local), include->rest) : line;
     }
 
     Sources& sources_;
     std::string_view problem_header_;
+    const FindSource& find_;
     std::map<fs::path, std::string> copies_;
 };
 
 } // namespace
 
-Sources gather_sources(const fs::path& file, const std::string& problem_header) {
+Sources gather_sources(const SourceFile& file, const std::string& problem_header,
+                       const FindSource& find) {
     Sources sources;
     sources.files.emplace_back("problem.h", line_marker("problem.h") + problem_header);
-    Gatherer(sources, problem_header).copy(file);
+    Gatherer(sources, problem_header, find).copy(file);
     return sources;
+}
+
+Sources gather_sources(const fs::path& file, const std::string& problem_header) {
+    return gather_sources({file, read_file(file)}, problem_header, [](const fs::path& header) {
+        std::error_code ignored;
+        return fs::is_regular_file(header, ignored)
+                   ? std::optional(SourceFile{header, read_file(header)})
+                   : std::nullopt;
+    });
 }
 
 Sources with_empty_solve(Sources sources) {
@@ -123,6 +148,29 @@ Sources with_empty_solve(Sources sources) {
     sources.files.emplace_back(main_source,
                                fmt::format("{}void solve(const Problem&) {{}}\n", prelude));
     return sources;
+}
+
+void quote_only_from(const Sources& sources, CaseResult& result) {
+    const auto quote = [&](const fs::path& file, std::uint64_t number) {
+        const auto origin = std::ranges::find_if(sources.origins, [&](const auto& own) {
+            return file == own.first || file.string().ends_with("/submission/" + own.first);
+        });
+        std::istringstream lines(origin == sources.origins.end() ? "" : origin->second);
+        std::string line;
+        for (std::uint64_t i = 0; i < number && std::getline(lines, line); ++i) {
+        }
+        return lines ? clean_text(line.erase(line.find_last_not_of(" \t\r") + 1)) : "";
+    };
+    for (Finding& finding : result.findings) {
+        for (SourceLine& place : finding.places) {
+            place.text = quote(place.file, place.line);
+        }
+    }
+    if (result.profile) {
+        for (CountedLine& line : result.profile->lines) {
+            line.text = quote(line.path, line.line);
+        }
+    }
 }
 
 std::string joined_text(const Sources& sources) {

@@ -1,9 +1,11 @@
 // A student's file as the compiler gets it.
 #pragma once
 
-#include "common/scalar.h"
+#include "model/result.h"
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 
 namespace gpulab::host {
 
@@ -13,16 +15,33 @@ inline constexpr std::string_view main_source = "solution.cu";
 // nothing.
 struct Sources {
     Named<std::string> files;
-    std::vector<std::string> origins; // the student's paths, which `#line` keeps in messages
-    bool edits_problem = false;       // the problem.h that it includes is not the lab's
+    Named<std::string> origins; // the student's files, under the paths that messages give
+    bool edits_problem = false; // the problem.h that it includes is not the lab's
+    std::string refusal{};      // why one of the files is not source text
+
+    const std::string& name() const { return origins.front().first; }
 };
+
+struct SourceFile {
+    std::filesystem::path path;
+    std::string bytes;
+};
+
+// Gives the student's file at this path, if there is one. Throws UsageError.
+using FindSource = std::function<std::optional<SourceFile>(const std::filesystem::path&)>;
 
 // Copies the file and the headers of its own that it includes, with the lab's `problem_header` in
 // place of any problem.h. Throws UsageError.
+Sources gather_sources(const SourceFile& file, const std::string& problem_header,
+                       const FindSource& find);
+// The same, from the disk.
 Sources gather_sources(const std::filesystem::path& file, const std::string& problem_header);
 
 // With a `solve` that does nothing in place of the student's. If that does not build, no file does.
 Sources with_empty_solve(Sources sources);
+
+// Takes the lines that the result quotes from these files alone. A `#line` may name any other file.
+void quote_only_from(const Sources& sources, CaseResult& result);
 
 // Changes when any of the files does.
 std::string joined_text(const Sources& sources);

@@ -113,9 +113,7 @@ Session session_of(const Suite& suite) {
             add_case(session.cases, hidden);
         }
     }
-    constexpr unsigned easy_to_type = 1'000'000;
-    session.seed = overrides.seed.value_or(
-        fixes_its_seed(session) ? session.seed : std::random_device()() % easy_to_type);
+    session.seed = overrides.seed.value_or(fixes_its_seed(session) ? session.seed : fresh_seed());
     session.name = suite.name;
     return session;
 }
@@ -137,7 +135,12 @@ void leave_out_what_cannot_run(Suite& suite) {
 
 } // namespace
 
-Suite prepare_suite(std::string_view name, RunOptions options) {
+std::uint64_t fresh_seed() {
+    constexpr unsigned easy_to_type = 1'000'000;
+    return std::random_device()() % easy_to_type;
+}
+
+Suite prepare_devices(RunOptions options) {
     Suite suite{.options = std::move(options)};
     const auto journal = journal_path(suite.options.out);
     if (suite.options.resume && exists(journal) && !is_empty(journal)) {
@@ -147,13 +150,16 @@ Suite prepare_suite(std::string_view name, RunOptions options) {
     }
     suite.choice = choose_devices(suite.options.device);
     if (suite.choice.each) {
-        throw UsageError("check judges a file once; --device all spreads the files over the GPUs");
+        throw UsageError("a file is judged once; --device all spreads the files over the GPUs");
     }
     suite.emulator =
         (suite.is_on_gpu() ? choose_devices("emulator") : suite.choice).devices.front();
     suite.work.catalog = load_catalog(plugin_folders(suite.options.plugin_paths),
                                       suite.is_on_gpu() ? "" : "emulator");
+    return suite;
+}
 
+Suite with_exercise(Suite suite, std::string_view name) {
     const auto [lab, exercise] = find_exercise(suite.work.catalog, name);
     suite.name = lab->name + "/" + exercise->name;
     suite.problem_header = *find_named(lab->files, "problem.h");
@@ -170,6 +176,30 @@ Suite prepare_suite(std::string_view name, RunOptions options) {
     return suite;
 }
 
+Session read_cases(const Suite& suite, const YamlNode& cases, const std::filesystem::path& folder,
+                   Mistakes& mistakes) {
+    const Catalog& catalog = suite.work.catalog;
+    const Case& edge = suite.edge_cases.front();
+    return session_of_variant(catalog.lab(edge.lab), edge.variant, cases, folder,
+                              {.seed = edge.seed, .timeout = edge.timeout}, planner_of(catalog),
+                              mistakes);
+}
+
+std::set<std::string> add_cases(Suite& suite, const Session& more) {
+    Session& session = suite.work.session;
+    const std::size_t before = session.cases.size();
+    for (const Case& one : more.cases) {
+        add_case(session.cases, one);
+    }
+    session.inputs.insert(session.inputs.end(), more.inputs.begin(), more.inputs.end());
+    leave_out_what_cannot_run(suite);
+    std::set<std::string> ids;
+    for (const Case& one : std::span(session.cases).subspan(before)) {
+        ids.insert(one.id);
+    }
+    return ids;
+}
+
 std::vector<Case> built_in_cases(const Suite& suite, const Case& one) {
     std::vector<Case> cases =
         session_with(suite.work.catalog, one.lab, {{}, settings_of(one), {}, one.seed}).cases;
@@ -180,7 +210,7 @@ std::vector<Case> built_in_cases(const Suite& suite, const Case& one) {
 std::string recheck_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
                             const Device& device) {
     const bool looks_like_option = file.string().starts_with('-');
-    Words words{program_invocation_name, "check", suite.name,
+    Words words{suite.class_rules ? "gpulab" : program_invocation_name, "check", suite.name,
                 looks_like_option ? "." / file : file};
     if (one.expect.empty()) {
         for (const std::string& setting : settings_of(one)) {
@@ -189,7 +219,9 @@ std::string recheck_command(const Suite& suite, const std::filesystem::path& fil
     } else {
         words.insert(words.end(), {"--cases", suite.options.sessions.front()});
     }
-    return with_case_options(std::move(words), one, device.identity.label, suite.options);
+    // The marker's folders mean nothing to a student.
+    return with_case_options(std::move(words), one, device.identity.label,
+                             suite.class_rules ? RunOptions() : suite.options);
 }
 
 } // namespace gpulab::host

@@ -1,11 +1,22 @@
-// The test suite of one `gpulab check`: the cases and limits that every file must pass.
+// The test suite of one exercise: the cases and limits that every file must pass.
 #pragma once
 
 #include "run/journal.h"
 #include "run/workload.h"
 #include "worker/devices.h"
 
+#include <set>
+
 namespace gpulab::host {
+
+// What `gpulab mark` adds: limits on one student's file, and cases that its feedback leaves out.
+struct ClassRules {
+    std::vector<std::string> sandbox{}; // from `open_sandbox`; empty if there is none
+    std::optional<std::uint64_t> memory{};
+    std::optional<std::chrono::milliseconds> time{}; // for all the cases together
+    bool looks_past_faults = false; // to see whether a case with a race has the right answers
+    std::set<std::string> hidden{}; // the ids of the suite's last cases
+};
 
 struct Suite {
     std::string name; // "pipeline/cooperative"
@@ -18,8 +29,12 @@ struct Suite {
     std::vector<Case> edge_cases;         // the lab's own, which suit the emulator
     std::vector<std::string> left_out;    // cases that the device cannot do, with the reason
     std::optional<JournalHeader> resumed; // of the marking that --resume goes on with
+    std::optional<ClassRules> class_rules;
 
     const std::vector<Case>& cases() const { return work.session.cases; }
+    std::span<const Case> visible_cases() const {
+        return {cases().data(), cases().size() - (class_rules ? class_rules->hidden.size() : 0)};
+    }
     bool has_limits() const {
         return !rules.empty() ||
                std::ranges::any_of(edge_cases, [](const Case& one) { return !one.limits.empty(); });
@@ -27,9 +42,22 @@ struct Suite {
     bool is_on_gpu() const { return !choice.devices.front().is_emulator(); }
 };
 
-// `name` is LAB/EXERCISE. Without a seed in `options` or in a journal to resume, draws one.
+std::uint64_t fresh_seed();
+
+// A suite with its devices and labs, and no exercise yet. A journal to resume gives it its seed.
 // Throws UsageError or MachineError.
-Suite prepare_suite(std::string_view name, RunOptions options);
+Suite prepare_devices(RunOptions options);
+
+// Gives such a suite the exercise LAB/EXERCISE, and a fresh seed if it has none.
+// Throws UsageError or MachineError.
+Suite with_exercise(Suite suite, std::string_view name);
+
+// The cases of the suite's exercise that an assignment lists. Mistakes are only noted.
+Session read_cases(const Suite& suite, const YamlNode& cases, const std::filesystem::path& folder,
+                   Mistakes& mistakes);
+
+// Adds those that the suite lacks and its devices can run, and returns their ids.
+std::set<std::string> add_cases(Suite& suite, const Session& more);
 
 // The lab's own variants, with the parameters and the seed of this case.
 std::vector<Case> built_in_cases(const Suite& suite, const Case& one);

@@ -4,6 +4,9 @@
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "common/files.h"
+#include "common/names.h"
+#include "mark/download.h"
+#include "mark/students.h"
 #include "process/interrupt.h"
 #include "run/run.h"
 
@@ -52,13 +55,51 @@ RunOptions read_check_options(const CommandLine& line) {
     return options;
 }
 
+bool names_assignment(const CommandLine& line) {
+    return !line.operands.empty() && (matches_pattern("*.yaml", line.operands[0]) ||
+                                      matches_pattern("*.yml", line.operands[0]));
+}
+
+// What a student may see of the marking.
+ExitCode check_assignment(const CommandLine& line) {
+    if (line.operands.size() > 2) {
+        throw UsageError("give an assignment one folder: gpulab check ASSIGNMENT.yaml FOLDER");
+    }
+    for (const char* option : {"set", "cases", "no-timing", "out", "json", "resume"}) {
+        if (line.has(option)) {
+            throw UsageError(
+                fmt::format("--{} is for one exercise: gpulab check LAB/EXERCISE FILE", option));
+        }
+    }
+    const Assignment assignment =
+        load_assignment(line.operands[0], read_check_options(line), HiddenCases::left_out);
+    const std::string folder = line.operands.size() > 1 ? line.operands[1] : ".";
+    const StudentResult student =
+        mark_students(assignment, {read_one_submission(folder, assignment.file_names())}).front();
+    if (student.state == StudentResult::State::machine_fault) {
+        throw MachineError(student.problem);
+    }
+    fmt::print("{}\n", student_feedback(assignment, student));
+    for (const std::string& remark : assignment.remarks) {
+        fmt::print("Note: {}.\n", remark);
+    }
+    fmt::print("The marking may add hidden cases.\n");
+    const auto grade = student.grade();
+    return grade && points_text(*grade) == points_text(assignment.possible_points())
+               ? ExitCode::passed
+               : ExitCode::failed;
+}
+
 ExitCode check(const CommandLine& line) {
+    if (names_assignment(line)) {
+        return check_assignment(line);
+    }
     if (line.operands.size() < 2) {
         throw UsageError("check takes an exercise and a file: gpulab check LAB/EXERCISE FILE...; "
                          "'gpulab starter LAB' writes the files to start from");
     }
     const std::vector<fs::path> files = read_files(line);
-    Suite suite = prepare_suite(line.operands.front(), read_check_options(line));
+    Suite suite = with_exercise(prepare_devices(read_check_options(line)), line.operands.front());
     if (!suite.choice.remark.empty()) {
         fmt::print(stderr, "{}\n\n", suite.choice.remark);
     }
@@ -97,13 +138,13 @@ ExitCode check(const CommandLine& line) {
 
 Command check_command() {
     return {"check",
-            "LAB/EXERCISE FILE...",
-            "Judge your own solution to an exercise, or mark a class's",
+            "LAB/EXERCISE FILE..., or ASSIGNMENT.yaml [FOLDER]",
+            "Check your solution to an exercise, or to a whole assignment",
             {{"device", "DEVICE", "auto (the default), emulator, cuda, cuda:N or all"},
              {"seed", "N", "the seed of generated inputs (default: a fresh one)"},
              {"set", "PARAM=VALUE", "judge this case in place of the lab's edge cases", true},
-             {"cases", "HIDDEN.yaml", "also judge this session's cases of the exercise"},
-             {"timeout", "DURATION", "for one run of solve (default 60s)"},
+             {"cases", "HIDDEN.yaml", "add the hidden cases of this session file"},
+             {"timeout", "DURATION", "the time limit for one run of solve (default 60s)"},
              {"no-timing", "", "check the answers only"},
              {"out", "DIR", "where marks and feedback go (default, for several files: results/)"},
              {"json", "FILE", "also write each file's cases and findings as JSON"},

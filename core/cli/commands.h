@@ -5,12 +5,14 @@
 
 namespace gpulab::host {
 
+Command autograder_command();
 Command check_command();
 Command compare_command();
 Command describe_command();
 Command devices_command();
 Command emulate_command();
 Command list_command();
+Command mark_command();
 Command merge_command();
 Command new_command();
 Command profile_command();
@@ -22,10 +24,10 @@ Command worker_command();
 
 // In the order of `gpulab --help`.
 inline std::vector<Command> all_commands() {
-    return {run_command(),     list_command(),    describe_command(), devices_command(),
-            compare_command(), merge_command(),   submit_command(),   report_command(),
-            emulate_command(), profile_command(), starter_command(),  check_command(),
-            new_command(),     worker_command()};
+    return {run_command(),     list_command(),       describe_command(), devices_command(),
+            compare_command(), merge_command(),      submit_command(),   report_command(),
+            emulate_command(), profile_command(),    starter_command(),  check_command(),
+            mark_command(),    autograder_command(), new_command(),      worker_command()};
 }
 
 } // namespace gpulab::host

@@ -17,7 +17,7 @@ std::string overview(std::span<const Command> commands) {
                        "Usage: gpulab COMMAND [OPTIONS]\n\nCommands:\n";
     for (const Command& command : commands) {
         if (!command.summary.empty()) {
-            text += fmt::format("  {:10}{}\n", command.name, command.summary);
+            text += fmt::format("  {:12}{}\n", command.name, command.summary);
         }
     }
     return text + "\n'gpulab COMMAND --help' lists a command's options, and 'gpulab --version' "

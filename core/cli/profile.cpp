@@ -84,14 +84,13 @@ ExitCode profile_solution(const CommandLine& line) {
     options.sessions.clear();
     options.device = "emulator";
     options.overrides.seed = options.overrides.seed.value_or(Session().seed);
-    Suite suite = prepare_suite(line.operands[0], options);
+    Suite suite = with_exercise(prepare_devices(options), line.operands[0]);
     std::vector<Case>& cases = suite.work.session.cases;
     cases.erase(cases.begin(), cases.end() - 1);
     const std::vector<std::string> rules = std::exchange(suite.rules, {});
     const std::vector<Limit> limits = std::exchange(cases[0].limits, {});
 
-    DeviceWorker worker(suite.emulator, suite.work.catalog);
-    Judgement judgement = judge_file(suite, line.operands[1], worker);
+    Judgement judgement = judge_file(suite, line.operands[1], suite.emulator);
     const std::optional<CaseResult> counted = std::exchange(judgement.counted, std::nullopt);
     fmt::print("{}", feedback_text(suite, judgement, suite.emulator, {}));
     if (judgement.grade == Grade::machine_fault) {

@@ -115,10 +115,10 @@ void print_batch(const Batch& batch) {
     fmt::print("{}\n", shell_command(merge_job_command(batch, parts)));
 }
 
-Submission start(const Batch& batch, bool resume) {
+SubmittedJobs start(const Batch& batch, bool resume) {
     prepare_folder(batch, resume);
     catch_interrupts();
-    Submission submission;
+    SubmittedJobs submission;
     try {
         submission = submit_batch(batch);
     } catch (const MachineError&) {
@@ -171,7 +171,7 @@ ExitCode submit(const CommandLine& typed) {
         print_batch(batch);
         return ExitCode::passed;
     }
-    const Submission submission = start(batch, options.resume);
+    const SubmittedJobs submission = start(batch, options.resume);
     return limit || line.has("wait") || is_interrupted()
                ? await_verdict(batch, submission, deadline)
                : ExitCode::passed;

@@ -19,10 +19,15 @@ const Plugin* Catalog::find_plugin(std::string_view lab, std::string_view backen
 const LabDescription& Catalog::lab(std::string_view name) const {
     const LabDescription* found = find_by_name(labs, name);
     if (found == nullptr) {
-        throw UsageError(
-            fmt::format("there is no lab {}{}", in_quotes(name), suggestion(name, names_of(labs))));
+        throw UsageError(no_such_lab(name, labs));
     }
     return *found;
+}
+
+std::string no_such_lab(std::string_view name, std::span<const LabDescription> labs) {
+    return fmt::format("there is no lab {}{} (for a lab of your own, give --plugin-path)",
+                       in_quotes(name),
+                       labs.empty() ? "; no plugin was found" : suggestion(name, names_of(labs)));
 }
 
 } // namespace gpulab::host

@@ -4,6 +4,7 @@
 #include "model/lab.h"
 
 #include <filesystem>
+#include <span>
 
 namespace gpulab::host {
 
@@ -24,5 +25,8 @@ struct Catalog {
     // Throws a UsageError that suggests a name.
     const LabDescription& lab(std::string_view name) const;
 };
+
+// The message for a name that is none of these labs'.
+std::string no_such_lab(std::string_view name, std::span<const LabDescription> labs);
 
 } // namespace gpulab::host

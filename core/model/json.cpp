@@ -39,9 +39,9 @@ GPULAB_JSON(Ceilings, OPTIONAL_KEYS(read_gbps, write_gbps, copy_gbps, launch_us)
 GPULAB_JSON(Time, REQUIRED_KEYS(method, median_ms) OPTIONAL_KEYS(spread, samples_ms))
 GPULAB_JSON(Table, OPTIONAL_KEYS(title) REQUIRED_KEYS(columns, rows))
 GPULAB_JSON(SourceLine, REQUIRED_KEYS(file, line) OPTIONAL_KEYS(text))
-GPULAB_JSON(MarkedCase, REQUIRED_KEYS(id, status) OPTIONAL_KEYS(reason, findings, counts))
+GPULAB_JSON(MarkedCase, REQUIRED_KEYS(id, status) OPTIONAL_KEYS(reason, findings, counts, has_right_answers, breaks_limit))
 GPULAB_JSON(Mark, REQUIRED_KEYS(file, path_sum, contents_sum, suite_sum, verdict, passed, total)
-            OPTIONAL_KEYS(reason, feedback, device, time, cases))
+            OPTIONAL_KEYS(reason, feedback, device, time, cases, reference_time))
 // clang-format on
 
 void to_json(Json& json, const LabDescription& value) {

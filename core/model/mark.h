@@ -1,4 +1,4 @@
-// What `gpulab check` says of one student's file.
+// What `gpulab check` and `gpulab mark` say of one student's file.
 #pragma once
 
 #include "model/result.h"
@@ -19,6 +19,8 @@ struct MarkedCase {
     std::string reason;
     std::vector<Finding> findings;
     std::optional<Counts> counts{};
+    bool has_right_answers = false; // even if it has a race, or breaks a limit
+    bool breaks_limit = false;
 };
 
 struct Mark {
@@ -33,7 +35,18 @@ struct Mark {
     std::string feedback{};
     DeviceIdentity device{};
     std::optional<Time> time{};
-    std::vector<MarkedCase> cases{}; // those that ran
+    std::vector<MarkedCase> cases{};      // those that ran
+    std::optional<Time> reference_time{}; // of the variant that points for speed are measured by
 };
+
+// The memory traffic of all its cases, which stands in for the time where there is no GPU.
+inline std::uint64_t global_sectors(const Mark& mark) {
+    std::uint64_t sum = 0;
+    for (const MarkedCase& one : mark.cases) {
+        const Counts counts = one.counts.value_or(Counts());
+        sum += counts[Count::global_load_sectors] + counts[Count::global_store_sectors];
+    }
+    return sum;
+}
 
 } // namespace gpulab::host

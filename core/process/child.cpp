@@ -3,13 +3,14 @@
 #include "common/errors.h"
 #include "common/text.h"
 #include "process/interrupt.h"
-#include "process/stopwatch.h"
+#include "process/usage.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -29,10 +30,17 @@ using Clock = std::chrono::steady_clock;
 // How often to look for a death that closes no pipe, as when a lab has forked.
 constexpr int tick_ms = 50;
 constexpr std::size_t block_size = 65536;
+constexpr std::size_t most_processes = 64; // where memory is limited
 
 std::string describe(Ending ending, std::chrono::milliseconds limit) {
     if (ending.kind == Ending::Kind::timed_out) {
         return fmt::format("did not finish within {} s", static_cast<double>(limit.count()) / 1000);
+    }
+    if (ending.kind == Ending::Kind::out_of_memory) {
+        return fmt::format("used more than {} MiB of memory", ending.code);
+    }
+    if (ending.kind == Ending::Kind::too_many_processes) {
+        return fmt::format("started more than {} processes", most_processes);
     }
     if (ending.kind == Ending::Kind::signalled) {
         return fmt::format("died of signal {} ({})", ending.code, strsignal(ending.code));
@@ -90,6 +98,14 @@ pid_t spawn(std::vector<std::string> command, std::vector<std::string> environme
     return id;
 }
 
+// A sandbox keeps its /tmp in memory.
+std::uint64_t bytes_in_tmp(pid_t process) {
+    struct statvfs space{};
+    return statvfs(fmt::format("/proc/{}/root/tmp", process).c_str(), &space) == 0
+               ? (space.f_blocks - space.f_bfree) * space.f_frsize
+               : 0;
+}
+
 // Reads what is waiting, and closes `source` at its end.
 std::string_view read_some(Descriptor& source, std::span<char> block) {
     const ssize_t count = read(source.number(), block.data(), block.size());
@@ -107,8 +123,11 @@ std::string_view read_some(Descriptor& source, std::span<char> block) {
 ChildLost::ChildLost(Ending how, std::chrono::milliseconds limit)
     : std::runtime_error(describe(how, limit)), ending(how) {}
 
-ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::string> settings)
-    : name_(std::filesystem::path(command.front()).filename()) {
+ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::string> settings,
+                           Confinement confinement)
+    : name_(std::filesystem::path(command.front()).filename()),
+      confinement_(std::move(confinement)) {
+    command.insert(command.begin(), confinement_.wrapper.begin(), confinement_.wrapper.end());
     std::array sockets{-1, -1};
     std::array pipe_ends{-1, -1};
     const bool opened = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
@@ -124,6 +143,7 @@ ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::st
     fcntl(output_pipe_.number(), F_SETFL, O_NONBLOCK);
     id_ = spawn(std::move(command), environment_with(std::move(settings)), its_channel.number(),
                 its_output.number());
+    stopwatch_ = ProcessStopwatch(id_);
 }
 
 void ChildProcess::send(std::string_view line) {
@@ -131,7 +151,8 @@ void ChildProcess::send(std::string_view line) {
 }
 
 std::string ChildProcess::receive(std::chrono::milliseconds limit) {
-    ProcessStopwatch stopwatch(id_);
+    stopwatch_.resume();
+    const auto deadline = count_time() + limit;
     std::size_t end = received_.find('\n');
     while (end == std::string::npos) {
         // Checked before reading, so that what it sent before it ended is not lost.
@@ -142,8 +163,12 @@ std::string ChildProcess::receive(std::chrono::milliseconds limit) {
             throw Interrupted();
         }
         end = received_.find('\n', searched);
+        if (const auto excess = check_memory()) {
+            kill_group();
+            throw ChildLost(*excess, limit);
+        }
         if (ending ? received_.size() == searched
-                   : (end == std::string::npos && stopwatch.elapsed() > limit)) {
+                   : (end == std::string::npos && count_time() > deadline)) {
             kill_group();
             if (ending && is_killed_from_outside(*ending)) {
                 throw JobFault(fmt::format("a {} process {}: it was stopped from outside, or the "
@@ -207,8 +232,42 @@ std::optional<Ending> ChildProcess::check_ending() const {
     if (info.si_pid == 0) {
         return std::nullopt;
     }
+    // bubblewrap reports a signal as a shell does.
+    if (confinement_.is_sandboxed && info.si_status > 128 && info.si_status < 128 + SIGRTMIN) {
+        return Ending{Ending::Kind::signalled, info.si_status - 128};
+    }
     return Ending{info.si_code == CLD_EXITED ? Ending::Kind::exited : Ending::Kind::signalled,
                   info.si_status};
+}
+
+// It is sampled, because CUDA and the emulator reserve far more addresses than a limit set with
+// setrlimit could allow.
+std::optional<Ending> ChildProcess::check_memory() {
+    if (!confinement_.memory || Clock::now() - last_memory_check_ < 40ms) {
+        return std::nullopt;
+    }
+    last_memory_check_ = Clock::now();
+    const std::vector<pid_t> processes = with_descendants(id_, most_processes + 1);
+    if (processes.size() > most_processes) {
+        return Ending{Ending::Kind::too_many_processes};
+    }
+    // The third process is the first that starts with the sandbox complete.
+    const bool has_own_tmp = confinement_.is_sandboxed && processes.size() > 2;
+    const std::uint64_t used = resident_bytes(processes) + received_.size() +
+                               (has_own_tmp ? bytes_in_tmp(processes[2]) : 0);
+    if (used > *confinement_.memory) {
+        return Ending{Ending::Kind::out_of_memory, static_cast<int>(*confinement_.memory >> 20)};
+    }
+    return std::nullopt;
+}
+
+std::chrono::nanoseconds ChildProcess::count_time() {
+    const auto before = std::exchange(time_used_, stopwatch_.elapsed());
+    if (confinement_.time_left && (*confinement_.time_left -= time_used_ - before) < 0s) {
+        kill_group();
+        throw TimeIsUp();
+    }
+    return time_used_;
 }
 
 void ChildProcess::kill_group() {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "common/descriptor.h"
+#include "process/stopwatch.h"
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,9 +20,9 @@ inline constexpr std::size_t output_limit = 65536;
 
 // Why a child stopped answering.
 struct Ending {
-    enum class Kind { exited, signalled, timed_out };
+    enum class Kind { exited, signalled, timed_out, out_of_memory, too_many_processes };
     Kind kind = Kind::exited;
-    int code = 0; // the exit code or the signal
+    int code = 0; // the exit code, the signal, or the limit on memory in MiB
 };
 
 // Thrown once the process is gone.
@@ -29,11 +31,25 @@ struct ChildLost : std::runtime_error {
     Ending ending;
 };
 
+// Thrown when Confinement::time_left has run out. The process is gone.
+struct TimeIsUp : std::runtime_error {
+    TimeIsUp() : std::runtime_error("the time is up") {}
+};
+
+// How a child is run, and what it and its descendants may use.
+struct Confinement {
+    std::vector<std::string> wrapper{}; // a command to run it under
+    bool is_sandboxed = false;          // the wrapper is bubblewrap
+    std::optional<std::uint64_t> memory{};
+    std::shared_ptr<std::chrono::nanoseconds> time_left{}; // shared with the children after it
+};
+
 // Destroying it kills the child and whatever the child started.
 class ChildProcess {
 public:
     // Each of `settings` is a NAME=VALUE for its environment. Throws MachineError.
-    explicit ChildProcess(std::vector<std::string> command, std::vector<std::string> settings = {});
+    explicit ChildProcess(std::vector<std::string> command, std::vector<std::string> settings = {},
+                          Confinement confinement = {});
     ~ChildProcess() { kill_group(); }
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
@@ -41,7 +57,7 @@ public:
     // The line goes out during the next `receive`, which also notices if the child is dead.
     void send(std::string_view line);
     // The limit is on a ProcessStopwatch. Throws ChildLost or Interrupted, or JobFault if the
-    // child was killed from outside.
+    // child was killed from outside, or TimeIsUp.
     std::string receive(std::chrono::milliseconds limit);
     // What it has printed since the last call, up to `output_limit` bytes.
     std::string take_output();
@@ -53,9 +69,15 @@ private:
     void exchange();
     std::size_t read_output();
     std::optional<Ending> check_ending() const;
+    std::optional<Ending> check_memory();
+    std::chrono::nanoseconds count_time();
     void kill_group();
 
     std::string name_;
+    Confinement confinement_;
+    ProcessStopwatch stopwatch_;
+    std::chrono::nanoseconds time_used_{0};
+    std::chrono::steady_clock::time_point last_memory_check_ = std::chrono::steady_clock::now();
     pid_t id_ = 0;
     Descriptor channel_;
     Descriptor output_pipe_;

@@ -31,8 +31,9 @@ std::optional<std::string> find_cuda_program(const std::string& name) {
     return find_program((home.empty() ? "/usr/local/cuda" : home) + "/bin/" + name);
 }
 
-ToolRun run_tool(std::vector<std::string> command, std::chrono::milliseconds limit) {
-    ChildProcess process(std::move(command), {"LC_ALL=C"});
+ToolRun run_tool(std::vector<std::string> command, std::chrono::milliseconds limit,
+                 Confinement confinement) {
+    ChildProcess process(std::move(command), {"LC_ALL=C"}, std::move(confinement));
     try {
         // A tool sends no messages, so this ends only when the tool does.
         while (true) {

@@ -22,6 +22,7 @@ struct ToolRun {
 
 // Runs it in the C locale. Past the limit, kills the program and all that it started. Throws
 // MachineError or Interrupted.
-ToolRun run_tool(std::vector<std::string> command, std::chrono::milliseconds limit);
+ToolRun run_tool(std::vector<std::string> command, std::chrono::milliseconds limit,
+                 Confinement confinement = {});
 
 } // namespace gpulab::host

@@ -43,9 +43,9 @@ class SanitizedWorker {
 public:
     SanitizedWorker(const std::string& tool, const Device& device, const Catalog& catalog)
         : worker(device, catalog,
-                 {find_sanitizer(), "--tool", tool, "--error-exitcode",
-                  std::to_string(finding_exit_code), "--xml", "--save",
-                  boost::replace_all_copy(file_.string(), "%", "%%")}) {}
+                 {.wrapper = {find_sanitizer(), "--tool", tool, "--error-exitcode",
+                              std::to_string(finding_exit_code), "--xml", "--save",
+                              boost::replace_all_copy(file_.string(), "%", "%%")}}) {}
 
     // `printed` is the output so far.
     Report finish(std::string printed) {

@@ -4,6 +4,8 @@
 #include "common/names.h"
 #include "common/numbers.h"
 #include "gate/gate.h"
+#include "model/catalog.h"
+#include "session/settings.h"
 
 #include <fmt/format.h>
 
@@ -14,32 +16,6 @@ namespace {
 
 using Kind = YamlNode::Kind;
 using Keys = std::vector<std::string>;
-
-// Stores the value under `key`, if there is one and `parse` can read it.
-template <class T, class Parse>
-void read_setting(const YamlNode& map, std::string_view key, Parse parse, std::string_view wanted,
-                  T& setting, Mistakes& mistakes) {
-    const YamlNode* node = map.find(key);
-    if (!node || !check_kind(*node, Kind::scalar, key, mistakes)) {
-        return;
-    }
-    if (const auto value = parse(node->text)) {
-        setting = *value;
-    } else {
-        mistakes.add(node->place,
-                     fmt::format("{} must be {}, not {}", key, wanted, in_quotes(node->text)));
-    }
-}
-
-// The items of `runs`, `cases` or `variants`, of which there must be at least one.
-std::vector<const YamlNode*> items_of(const YamlNode& list, std::string_view what,
-                                      Mistakes& mistakes) {
-    if (list.kind == Kind::empty || (list.kind == Kind::list && list.items.empty())) {
-        mistakes.add(list.place, fmt::format("the list of {} is empty", what));
-        return {};
-    }
-    return one_or_many(list);
-}
 
 // A lab does not declare its values' types, so the spelling decides.
 std::optional<Scalar> parse_answer(const std::string& text) {
@@ -114,10 +90,7 @@ SessionFile GroupReader::read_session(const YamlNode& root, const std::filesyste
 std::optional<Group> GroupReader::group_of_lab(const YamlNode& name, Group group) {
     group.lab = find_by_name(labs_, trim(name.text));
     if (!group.lab) {
-        mistakes_.add(name.place,
-                      fmt::format("there is no lab {}{}", in_quotes(name.text),
-                                  labs_.empty() ? "; no plugin was found"
-                                                : suggestion(name.text, names_of(labs_))));
+        mistakes_.add(name.place, no_such_lab(name.text, labs_));
         return std::nullopt;
     }
     group.place = name.place;
@@ -125,6 +98,26 @@ std::optional<Group> GroupReader::group_of_lab(const YamlNode& name, Group group
         group.variants.push_back(&variant);
     }
     return group;
+}
+
+std::vector<Group> GroupReader::read_variant_cases(const LabDescription& lab,
+                                                   const std::string& variant,
+                                                   const YamlNode& cases,
+                                                   const std::filesystem::path& folder) {
+    folder_ = folder;
+    std::vector<Group> groups;
+    for (const YamlNode* entry : one_or_many(cases)) {
+        const std::size_t before = mistakes_.count();
+        Group group{entry->place, &lab, {find_by_name(lab.variants, variant)}};
+        if (check_kind(*entry, Kind::map, "a case", mistakes_)) {
+            read_params(*entry, group);
+        }
+        count_cases(group.case_count(), entry->place);
+        if (mistakes_.count() == before) {
+            groups.push_back(std::move(group));
+        }
+    }
+    return groups;
 }
 
 void GroupReader::read_run(const YamlNode& run, const Group& session, std::vector<Group>& groups) {

@@ -40,6 +40,10 @@ public:
     SessionFile read_session(const YamlNode& root, const std::filesystem::path& folder);
     // A group of all the lab's variants; nothing if there is no such lab.
     std::optional<Group> group_of_lab(const YamlNode& name, Group group);
+    // A group for each entry of `cases`, which holds only parameters.
+    std::vector<Group> read_variant_cases(const LabDescription& lab, const std::string& variant,
+                                          const YamlNode& cases,
+                                          const std::filesystem::path& folder);
 
 private:
     void read_run(const YamlNode& run, const Group& session, std::vector<Group>& groups);

@@ -2,13 +2,10 @@
 
 #include "common/names.h"
 #include "session/overrides.h"
-#include "session/session_limits.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <unordered_map>
 
 namespace gpulab::host {
@@ -192,22 +189,8 @@ void fill_session(Session& session, std::vector<Group>& groups, const Overrides&
         list.check_filters();
     }
     list.plan(planner);
-    mistakes.throw_if_any();
     session.inputs = list.inputs();
     session.cases = list.take();
-}
-
-YamlPtr read_yaml_file(const fs::path& file, Mistakes& mistakes) {
-    const Place source = mistakes.source(file.string());
-    std::ifstream stream(file, std::ios::binary);
-    std::string text(max_session_bytes + 1, '\0'); // one byte more shows that it is too large
-    stream.read(text.data(), std::ssize(text));
-    if (!stream.is_open() || stream.bad()) {
-        mistakes.add(source, fmt::format("cannot read the session: {}", std::strerror(errno)));
-        return nullptr;
-    }
-    text.resize(stream.gcount());
-    return parse_yaml(text, source, mistakes);
 }
 
 } // namespace
@@ -219,7 +202,7 @@ Session load_sessions(std::span<const fs::path> files, std::span<const LabDescri
     Session session{.files = {files.begin(), files.end()}};
     std::vector<Group> groups;
     for (const fs::path& file : files) {
-        const YamlPtr root = read_yaml_file(file, mistakes);
+        const YamlPtr root = read_yaml_file(file, "session", mistakes);
         if (!root) {
             continue;
         }
@@ -229,6 +212,17 @@ Session load_sessions(std::span<const fs::path> files, std::span<const LabDescri
         session.name += read.name.empty() ? file.stem().string() : read.name;
         std::ranges::move(read.groups, std::back_inserter(groups));
     }
+    fill_session(session, groups, overrides, planner, mistakes);
+    mistakes.throw_if_any();
+    return session;
+}
+
+Session session_of_variant(const LabDescription& lab, const std::string& variant,
+                           const YamlNode& cases, const fs::path& folder,
+                           const Overrides& overrides, const Planner& planner, Mistakes& mistakes) {
+    GroupReader reader({&lab, 1}, mistakes);
+    std::vector<Group> groups = reader.read_variant_cases(lab, variant, cases, folder);
+    Session session;
     fill_session(session, groups, overrides, planner, mistakes);
     return session;
 }
@@ -242,6 +236,7 @@ Session session_of_lab(std::string_view lab, std::span<const LabDescription> lab
     Session session{.name = group->lab->name};
     std::vector groups{*group};
     fill_session(session, groups, overrides, planner, mistakes);
+    mistakes.throw_if_any();
     return session;
 }
 

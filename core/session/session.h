@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/case.h"
+#include "session/yaml_tree.h"
 
 #include <filesystem>
 #include <functional>
@@ -35,5 +36,11 @@ Session load_sessions(std::span<const std::filesystem::path> files,
                       const Planner& planner);
 Session session_of_lab(std::string_view lab, std::span<const LabDescription> labs,
                        const Overrides& overrides, const Planner& planner);
+
+// The cases of one variant, from a list with the parameters of each. Paths are relative to
+// `folder`. Mistakes are only noted.
+Session session_of_variant(const LabDescription& lab, const std::string& variant,
+                           const YamlNode& cases, const std::filesystem::path& folder,
+                           const Overrides& overrides, const Planner& planner, Mistakes& mistakes);
 
 } // namespace gpulab::host

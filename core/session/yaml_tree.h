@@ -3,6 +3,7 @@
 
 #include "session/mistakes.h"
 
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <vector>
@@ -32,6 +33,10 @@ struct YamlNode {
 
 // Null if the text cannot be read at all. That, and any lesser fault, goes to `mistakes`.
 YamlPtr parse_yaml(std::string_view text, const Place& source, Mistakes& mistakes);
+
+// The same for a file. `what` it is, such as "session", is for the messages.
+YamlPtr read_yaml_file(const std::filesystem::path& file, std::string_view what,
+                       Mistakes& mistakes);
 
 // Whether the node is of this kind. If not, the mistake reads "`what` must be ...".
 bool check_kind(const YamlNode& node, YamlNode::Kind kind, std::string_view what,

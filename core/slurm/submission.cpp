@@ -52,7 +52,7 @@ WaitEnd wait_for(const Jobs& jobs, const std::function<bool()>& should_stop) {
 }
 
 // The merge job comes first, or cancelling the others would start it.
-Jobs all_jobs(const Submission& submission) {
+Jobs all_jobs(const SubmittedJobs& submission) {
     Jobs jobs{submission.merge.ids, submission.parts.cluster};
     jobs.ids.insert(jobs.ids.end(), submission.parts.ids.begin(), submission.parts.ids.end());
     return jobs;
@@ -92,8 +92,8 @@ ExitCode merge_here(const Batch& batch) {
 
 } // namespace
 
-Submission submit_batch(const Batch& batch) {
-    Submission submission;
+SubmittedJobs submit_batch(const Batch& batch) {
+    SubmittedJobs submission;
     try {
         while (submission.parts.ids.size() < count_part_jobs(batch)) {
             submit_or_throw(part_command(batch, submission.parts), submission.parts);
@@ -106,7 +106,7 @@ Submission submit_batch(const Batch& batch) {
     return submission;
 }
 
-ExitCode await_verdict(const Batch& batch, const Submission& submission,
+ExitCode await_verdict(const Batch& batch, const SubmittedJobs& submission,
                        Clock::time_point deadline) {
     const Jobs all = all_jobs(submission);
     const WaitEnd end =

@@ -86,8 +86,8 @@ CaseOutcome run_in_process(const Case& one, const Device& device, const Catalog&
     }
 }
 
-DeviceWorker::DeviceWorker(Device device, const Catalog& catalog, std::vector<std::string> wrapper)
-    : device_(std::move(device)), catalog_(catalog), wrapper_(std::move(wrapper)) {}
+DeviceWorker::DeviceWorker(Device device, const Catalog& catalog, Confinement confinement)
+    : device_(std::move(device)), catalog_(catalog), confinement_(std::move(confinement)) {}
 
 DeviceWorker::~DeviceWorker() = default;
 
@@ -96,7 +96,7 @@ void DeviceWorker::start() {
         return;
     }
     discard();
-    process_ = std::make_unique<WorkerProcess>(wrapper_);
+    process_ = std::make_unique<WorkerProcess>(confinement_);
     const auto failure = [&](std::string_view cause) {
         const std::string output(trim(process_->take_output()));
         return MachineError(fmt::format("cannot open {}: {}{}{}", device_.identity.label, cause,

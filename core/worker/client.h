@@ -4,6 +4,7 @@
 #include "model/case.h"
 #include "model/catalog.h"
 #include "model/result.h"
+#include "process/child.h"
 #include "worker/devices.h"
 
 #include <memory>
@@ -19,11 +20,13 @@ struct CaseSettings {
     // For all but the variant. By default ten times the case's timeout, and a minute at least.
     std::optional<std::chrono::milliseconds> verify_timeout{};
     std::optional<std::filesystem::path> solution{}; // a compiled student file
+    bool uses_wall_clock = false;                    // times a lab's variant as a solution is timed
     // For the emulator.
     std::uint64_t order = 0; // of the threads: by index, or else seeded
     bool watch = false;      // checks a lab's own variant as it does a solution
     std::optional<std::uint64_t> step_limit{};
     bool profile = false;
+    bool unchecked = false; // lets a solution run on past a race, as on a GPU
 };
 
 // Where the answers in one output of a solution came from. Items that are 0 do not count.
@@ -37,8 +40,9 @@ struct CaseOutcome {
     CaseResult result;
     std::optional<std::uint64_t> launches{}; // only the emulator knows
     std::vector<OutputOrigin> outputs{};
-    bool has_device_fault = false; // the backend decided the status, and not the lab's check
-    bool ended_in_lab = true;      // in its set-up or check, and not in the variant
+    bool has_device_fault = false;  // the backend decided the status, and not the lab's check
+    bool has_right_answers = false; // whatever else is wrong with it
+    bool ended_in_lab = true;       // in its set-up or check, and not in the variant
 };
 
 // The case's result, if the device lacks something that it needs, or its lab has no plugin for it.
@@ -49,12 +53,11 @@ std::optional<CaseResult> result_if_unrunnable(const Case& one, const Device& de
 CaseOutcome run_in_process(const Case& one, const Device& device, const Catalog& catalog,
                            const CaseSettings& settings);
 
-// Whatever a lab does ends up in its result. These throw only Interrupted, JobFault, and
+// Whatever a lab does ends up in its result. These throw only Interrupted, JobFault, TimeIsUp, and
 // MachineError when the device cannot be opened.
 class DeviceWorker {
 public:
-    // `wrapper` is a command to run each worker under.
-    DeviceWorker(Device device, const Catalog& catalog, std::vector<std::string> wrapper = {});
+    DeviceWorker(Device device, const Catalog& catalog, Confinement confinement = {});
     ~DeviceWorker();
 
     const Device& device() const { return device_; }
@@ -83,7 +86,7 @@ private:
 
     Device device_;
     const Catalog& catalog_;
-    std::vector<std::string> wrapper_;
+    Confinement confinement_;
     std::unique_ptr<WorkerProcess> process_;
     bool is_usable_ = false;
     bool can_time_ = false;

@@ -66,12 +66,14 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
                      {"seed", one.seed},
                      {"order", settings.order},
                      {"watch", settings.watch},
+                     {"unchecked", settings.unchecked},
                      {"profile", settings.profile}};
     if (settings.step_limit) {
         for_backend["step_limit"] = *settings.step_limit;
     }
     Json request = plugin_request("run", plugin);
     request["is_peer"] = one.role != Role::ours;
+    request["uses_wall_clock"] = settings.uses_wall_clock;
     request["begin"] = std::move(for_backend);
     request["request"] = std::move(for_plugin);
     return request;
@@ -115,6 +117,9 @@ CaseOutcome read_answer(const Json& answer, const Case& one, const Device& devic
     CaseResult& result = outcome.result;
     const Json& reply = answer.at("outcome");
     read_outcome(reply, result);
+    outcome.has_right_answers = result.status == Status::passed &&
+                                reply.value("checks", std::uint64_t{0}) > 0 &&
+                                !unexpected_values(one.expect, result.values, result.tolerances);
     for (auto& [name, file] : result.artifacts) {
         file = settings.artifact_dir / file;
     }

@@ -7,17 +7,8 @@
 
 namespace gpulab::host {
 
-namespace {
-
-std::vector<std::string> with_worker(std::vector<std::string> wrapper) {
-    wrapper.insert(wrapper.end(), {program_path(), "worker"});
-    return wrapper;
-}
-
-} // namespace
-
-WorkerProcess::WorkerProcess(std::vector<std::string> wrapper)
-    : ChildProcess(with_worker(std::move(wrapper))) {}
+WorkerProcess::WorkerProcess(Confinement confinement)
+    : ChildProcess({program_path(), "worker"}, {}, std::move(confinement)) {}
 
 Json WorkerProcess::await_reply(TimeLimits limits, InterimReport& interim) {
     while (true) {

@@ -36,8 +36,7 @@ struct InterimReport {
 // The supervisor's end of a `gpulab worker` process.
 class WorkerProcess : public ChildProcess {
 public:
-    // `wrapper` is a command to run the worker under.
-    explicit WorkerProcess(std::vector<std::string> wrapper = {});
+    explicit WorkerProcess(Confinement confinement = {});
 
     // Waits for the answer to the oldest request. Throws RequestFailed, and what `receive` does.
     Json await_reply(TimeLimits limits, InterimReport& interim);

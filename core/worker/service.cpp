@@ -66,6 +66,7 @@ struct CaseHost {
     const gpulab_backend& backend;
     const Notify& notify;
     bool is_peer = false;
+    bool uses_wall_clock = false;
     std::int32_t phase = GPULAB_PHASE_LAB;
     std::optional<Time> time{};
 
@@ -85,6 +86,7 @@ struct CaseHost {
         if (host.backend.time_once == nullptr) {
             return GPULAB_ERROR;
         }
+        method = host.uses_wall_clock ? GPULAB_TIMING_WALL : method;
         Sampler sampler(host.is_peer);
         const gpulab_status status = host.sample(sampler, method, work, work_context);
         host.notify("phase", host.phase);
@@ -171,7 +173,8 @@ Json Service::measure_ceilings() const {
 // Replies with the plugin's `outcome`, the backend's `end` and the `time`.
 Json Service::run_case(const Json& request, const Notify& notify) const {
     const gpulab_plugin& plugin = plugin_of(request);
-    CaseHost context{*backend_, notify, request.at("is_peer").get<bool>()};
+    CaseHost context{*backend_, notify, request.at("is_peer").get<bool>(),
+                     request.at("uses_wall_clock").get<bool>()};
     const gpulab_host host{sizeof(gpulab_host), backend_->device, &context, CaseHost::enter_phase,
                            CaseHost::measure};
     const std::string text = to_line(request.at("request"));

@@ -13,3 +13,6 @@ foreach(page IN LISTS pages)
     install(FILES ${PROJECT_SOURCE_DIR}/${page} DESTINATION ${pages_dir} RENAME ${name}
             COMPONENT tests EXCLUDE_FROM_ALL)
 endforeach()
+
+add_test(NAME "examples: every link in the pages leads to a file and a heading"
+         COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/links.py ${PROJECT_SOURCE_DIR})

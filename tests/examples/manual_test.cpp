@@ -50,12 +50,12 @@ public:
                           "runs: [{lab: pipeline, params: {n: [1, 2, 3]}}]");
         }
         folder_.write("matrices/small.dat", "2 -1\n2 -1\n2 0\n");
-        folder_.write("reverse.cu",
-                      "__global__ void reverse() {}\nint main() { reverse<<<1, 64>>>(); }\n");
-        for (const std::string& program :
-             blocks_of(tree_root() / "libexec/gpulab/tests/pages/docs-profiler.md", "cuda")) {
-            folder_.write("transpose.cu", program);
-        }
+        const fs::path pages = tree_root() / "libexec/gpulab/tests/pages";
+        folder_.write("reverse.cu", blocks_of(pages / "docs-for-students.md", "cuda").back());
+        folder_.write("transpose.cu", blocks_of(pages / "docs-profiler.md", "cuda").back());
+        folder_.write("week3.yaml", blocks_of(pages / "docs-for-instructors.md", "yaml").back());
+        folder_.write("submissions.zip/student1_1_2_grid_stride.cu", "#error not begun\n");
+        folder_.write("grades.csv", "Student,ID,Week 3 (7)\nstudent1,1,\n");
         folder_.write("links.csv", "from,to\n1,3\n2,3\n");
         // The real one needs a cluster even to expand a list of nodes.
         fs::permissions(folder_.write("bin/scontrol", "#!/bin/sh\necho gpu01\n"),
@@ -87,7 +87,9 @@ public:
         }
         const Outcome outcome = type(command);
         INFO(command, "\n", outcome.out, outcome.err);
-        CHECK(outcome.exit_code == (is_check ? 1 : 0));
+        const bool has_race = command == has("reverse.cu");
+        CHECK(outcome.exit_code == (is_check || has_race || command == has("check week3") ? 1 : 0));
+        CHECK((!has_race || outcome.err == has("reverse.cu:7: error: thread 32 of block 0 reads")));
     }
 
     const TempDir& folder() const { return folder_; }
@@ -127,13 +129,16 @@ TEST_CASE("every command in the pages does what it should") {
     CHECK(tried >= 30);
 }
 
-TEST_CASE("every session in the pages is valid") {
+TEST_CASE("every session and assignment in the pages is valid") {
     const Desk desk;
     int tried = 0;
     for (const fs::path& page : pages()) {
         for (const std::string& session : blocks_of(page, "yaml")) {
             desk.folder().write("example.yaml", session);
-            const Outcome outcome = desk.type("gpulab run example.yaml --dry-run");
+            const Outcome outcome =
+                session == has("exercises:")
+                    ? desk.type("mkdir -p class/a; gpulab mark example.yaml class")
+                    : desk.type("gpulab run example.yaml --dry-run");
             INFO(page.filename().string(), "\n", session, outcome.err);
             CHECK(outcome.exit_code == 0);
             ++tried;

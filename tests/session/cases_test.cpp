@@ -173,7 +173,8 @@ TEST_CASE("a lab runs with no file") {
     CHECK(session.name == "bisection");
     CHECK(session.cases.at(0).id == "bisection/lapack[tolerance=0.5]");
     CHECK_THROWS_WITH(session_of_lab("bisect", sample_labs(), {}, plan_nothing),
-                      "--lab: there is no lab 'bisect'; did you mean 'bisection'?");
+                      "--lab: there is no lab 'bisect'; did you mean 'bisection'? "
+                      "(for a lab of your own, give --plugin-path)");
 }
 
 TEST_CASE("property: a range equals the list of its numbers") {

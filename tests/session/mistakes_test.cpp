@@ -45,7 +45,7 @@ runs:
     requires: {memroy: 1, kind: gpu}
     params: {max_threads_block: 300, file: /absent/a.dat}
 )") == R"(s.yaml:1:1: a session has no key 'sede'; did you mean 'seed'?
-s.yaml:3:10: there is no lab 'pipelin'; did you mean 'pipeline'?
+s.yaml:3:10: there is no lab 'pipelin'; did you mean 'pipeline'? (for a lab of your own, give --plugin-path)
 s.yaml:5:16: pipeline has no variant 'coperative'; did you mean 'cooperative'?
 s.yaml:7:7: pipeline has no parameter 'blok'; did you mean 'block'?
 s.yaml:8:19: block must be a whole number from 32 to 1024, not 2048

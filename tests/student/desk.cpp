@@ -39,8 +39,9 @@ Outcome Desk::check(Arguments arguments, const Arguments& environment) const {
     return gpulab(arguments, environment);
 }
 
-std::map<std::string, CsvRow> Desk::marks(const std::string& folder) const {
-    std::istringstream lines(read_file(path() / folder / "results.csv"));
+std::map<std::string, CsvRow> Desk::csv_rows(const std::string& file,
+                                             const std::string& key) const {
+    std::istringstream lines(read_file(path() / file));
     std::string line;
     std::getline(lines, line);
     const std::vector<std::string> titles = split_csv(line);
@@ -48,10 +49,11 @@ std::map<std::string, CsvRow> Desk::marks(const std::string& folder) const {
     while (std::getline(lines, line)) {
         const std::vector<std::string> cells = split_csv(line);
         REQUIRE(cells.size() == titles.size());
-        REQUIRE_FALSE(rows.contains(cells.front()));
+        CsvRow row;
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            rows[cells.front()][titles[i]] = cells[i];
+            row[titles[i]] = cells[i];
         }
+        REQUIRE(rows.emplace(row.at(key), row).second);
     }
     return rows;
 }

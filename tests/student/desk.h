@@ -18,8 +18,11 @@ public:
     Outcome gpulab(const Arguments& arguments, const Arguments& environment = {}) const;
     // `gpulab check ARGUMENTS --device emulator`.
     Outcome check(Arguments arguments, const Arguments& environment = {}) const;
-    // The rows of results.csv in this folder, by file.
-    std::map<std::string, CsvRow> marks(const std::string& folder) const;
+    // The rows of a CSV file, by their cell in this column.
+    std::map<std::string, CsvRow> csv_rows(const std::string& file, const std::string& key) const;
+    std::map<std::string, CsvRow> marks(const std::string& folder) const {
+        return csv_rows(folder + "/results.csv", "file");
+    }
 };
 
 std::filesystem::path solutions_folder();

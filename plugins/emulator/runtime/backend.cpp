@@ -124,9 +124,12 @@ gpulab_status synchronize() {
 void begin_case(const char* request) {
     const Json json = Json::parse(request);
     const std::lock_guard lock(runtime_mutex());
-    const bool is_watched = json.value("watch", false) || has_always_watched_file();
+    const bool is_unchecked = json.value("unchecked", false);
+    const bool is_watched =
+        !is_unchecked && (json.value("watch", false) || has_always_watched_file());
     settings = {.in_case = true,
                 .checks = is_watched ? Checks::all : Checks::none,
+                .are_checks_chosen = is_unchecked,
                 .is_counting = json.value("profile", false),
                 .seed = json.value("seed", std::uint64_t{0}),
                 .order = json.value("order", std::uint64_t{0}),

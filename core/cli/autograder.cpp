@@ -1,0 +1,77 @@
+#include "cli/commands.h"
+#include "cli/run_options.h"
+#include "common/files.h"
+#include "common/names.h"
+#include "mark/download.h"
+#include "mark/gradescope.h"
+#include "report/text_table.h"
+
+#include <fmt/format.h>
+
+namespace gpulab::host {
+
+namespace {
+
+// A fault of the machine gives no results, so that Gradescope shows an error and not a 0.
+void write_results(const Assignment& assignment, const std::string& folder,
+                   const std::string& out) {
+    const StudentResult student =
+        mark_students(assignment, {read_one_submission(folder, assignment.file_names())}).front();
+    if (student.state == StudentResult::State::machine_fault) {
+        throw MachineError(student.problem);
+    }
+    create_folder(std::filesystem::absolute(out).parent_path());
+    write_atomically(out, gradescope_results(assignment, student));
+}
+
+void write_zip(const Assignment& assignment, const std::string& file, const std::string& out) {
+    const Autograder autograder = pack_autograder(file, assignment);
+    write_atomically(out, autograder.zip);
+    for (const std::string& remark : assignment.remarks) {
+        fmt::print("Note: {}.\n", one_line(remark));
+    }
+    fmt::print("Wrote {}. In Gradescope, set the autograder's points to {}.\n", out,
+               points_text(assignment.possible_points()));
+    if (!autograder.too_new.empty()) {
+        fmt::print(
+            stderr,
+            "gpulab: it will not run on Ubuntu 22.04, Gradescope's usual image, because of {}. "
+            "Write it with the gpulab of the wheel, or choose an image as new as this system.\n",
+            join_words(autograder.too_new, "and"));
+    }
+}
+
+ExitCode make_autograder(const CommandLine& line) {
+    const auto out = line.value("out");
+    if (line.operands.size() != 1 || !out) {
+        throw UsageError("autograder takes an assignment file and a place for the zip: "
+                         "gpulab autograder ASSIGNMENT.yaml --out FILE.zip");
+    }
+    if (std::error_code absent; std::filesystem::equivalent(line.operands[0], *out, absent)) {
+        throw UsageError("--out would replace the assignment file");
+    }
+    const Assignment assignment = load_assignment(
+        line.operands[0], {.plugin_paths = line.values("plugin-path"), .device = "emulator"},
+        HiddenCases::included, gradescope_memory);
+    if (const auto folder = line.value("submission")) {
+        write_results(assignment, *folder, *out);
+    } else {
+        write_zip(assignment, line.operands[0], *out);
+    }
+    return ExitCode::passed;
+}
+
+} // namespace
+
+Command autograder_command() {
+    return {"autograder",
+            "ASSIGNMENT.yaml",
+            "Write an autograder for Gradescope",
+            {{"out", "FILE.zip", "the file to write"},
+             {"submission", "DIR",
+              "mark this folder as the autograder does, and write its JSON to --out"},
+             plugin_path_option()},
+            make_autograder};
+}
+
+} // namespace gpulab::host

@@ -1,0 +1,24 @@
+// Splits a course site's download among its students.
+#pragma once
+
+#include "mark/sites.h"
+#include "mark/submission.h"
+
+namespace gpulab::host {
+
+struct Download {
+    Site site = Site::plain;
+    // What belongs to no student is among them, with that as its problem.
+    std::vector<Submission> submissions{};
+};
+
+// `file_names` are those that the assignment asks for. `due` is as SiteName::attempt, or empty.
+// `out` is passed over if it lies inside. Throws UsageError.
+Download read_download(const std::filesystem::path& path, std::span<const std::string> file_names,
+                       const std::string& due, const std::filesystem::path& out);
+
+// A folder, an archive or a file that is all one student's. Throws UsageError.
+Submission read_one_submission(const std::filesystem::path& path,
+                               std::span<const std::string> file_names);
+
+} // namespace gpulab::host

@@ -1,0 +1,65 @@
+#include "mark/gradescope.h"
+
+#include "common/json.h"
+#include "common/names.h"
+
+#include <cmath>
+
+namespace gpulab::host {
+
+namespace {
+
+double in_hundredths(double points) {
+    return std::round(points * 100) / 100;
+}
+
+Json test_json(const AssignedExercise& exercise, const ExerciseResult& result,
+               const PointsPart& part) {
+    std::string output = part.reason;
+    if (&part == result.points.data()) {
+        output = result.mark
+                     ? output + "\n\n" + result.mark->feedback
+                     : "No file was handed in for it. It should be named " + exercise.file + ".";
+    }
+    return {{"name", exercise.suite.name + ": " + part.name},
+            {"score", in_hundredths(part.earned)},
+            {"max_score", in_hundredths(part.possible)},
+            {"output", output},
+            {"output_format", "text"},
+            {"visibility", part.name == hidden_part ? "after_published" : "visible"}};
+}
+
+} // namespace
+
+// Gradescope has no empty grade. The student sees the cause at once, and can hand in again.
+std::string gradescope_results(const Assignment& assignment, const StudentResult& student) {
+    Json tests = Json::array();
+    Json leaderboard = Json::array();
+    double score = 0;
+    for (std::size_t i = 0; i < student.exercises.size(); ++i) {
+        const AssignedExercise& exercise = assignment.exercises[i];
+        const ExerciseResult& result = student.exercises[i];
+        score += earned_points(result.points);
+        for (const PointsPart& part : result.points) {
+            tests.push_back(test_json(exercise, result, part));
+        }
+        if (result.mark && result.mark->verdict == Grade::passed) {
+            leaderboard.push_back({{"name", exercise.suite.name + ": sectors of global memory"},
+                                   {"value", global_sectors(*result.mark)},
+                                   {"order", "asc"}});
+        }
+    }
+    const std::string output =
+        student.problem.empty()
+            ? ""
+            : "Your submission could not be marked in full: " + student.problem +
+                  ". Hand it in again, as " + join_words(assignment.file_names(), "and") + ".";
+    return to_indented({{"score", in_hundredths(score)},
+                        {"output", output},
+                        {"output_format", "text"},
+                        {"tests", tests},
+                        {"leaderboard", leaderboard}}) +
+           '\n';
+}
+
+} // namespace gpulab::host

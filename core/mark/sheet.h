@@ -1,0 +1,40 @@
+// A CSV file that is given back byte for byte, apart from the cells that were set.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpulab::host {
+
+class Sheet {
+public:
+    // Cells may be separated by commas, semicolons or tabs. Throws UsageError.
+    explicit Sheet(const std::filesystem::path& file);
+
+    // Row 0 has the titles.
+    std::size_t rows() const { return rows_.size(); }
+    std::vector<std::string> titles() const;
+    // Without quotes or spaces around it. A short row has empty cells at its end.
+    std::string cell(std::size_t row, std::size_t column) const;
+
+    void set(std::size_t row, std::size_t column, const std::string& text);
+    std::string bytes() const;
+
+private:
+    struct Span {
+        std::size_t start = 0;
+        std::size_t end = 0;
+    };
+
+    // Returns where the next row starts, or npos if a quote is never closed.
+    std::size_t read_row(std::size_t start, char separator, std::vector<Span>& cells) const;
+
+    std::string bytes_;
+    char separator_ = ',';
+    std::vector<std::vector<Span>> rows_;
+    std::map<std::pair<std::size_t, std::size_t>, std::string> changes_; // by row and column
+};
+
+} // namespace gpulab::host

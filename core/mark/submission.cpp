@@ -1,0 +1,140 @@
+#include "mark/submission.h"
+
+#include "common/names.h"
+#include "common/numbers.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+namespace gpulab::host {
+
+namespace {
+
+struct Refusal : std::runtime_error {
+    Refusal(std::string_view path, std::string_view reason)
+        : std::runtime_error(fmt::format("{} {}", in_quotes(path), reason)) {}
+};
+
+// The stated size may be false, so the bytes are counted too.
+std::string read_within(const ArchiveEntry& entry, const std::string& path, std::uint64_t& used,
+                        std::uint64_t limit, std::string_view what) {
+    const std::uint64_t left = limit - std::min(used, limit);
+    std::string bytes = entry.size > left ? "" : entry.read(left + 1);
+    if (entry.size > left || bytes.size() > left) {
+        throw Refusal(path, fmt::format("passes the limit of {} {}", format_bytes(limit), what));
+    }
+    used += bytes.size();
+    return bytes;
+}
+
+} // namespace
+
+std::vector<std::string> path_parts(std::string_view path) {
+    std::vector<std::string> parts;
+    if (path.find_first_of("/\\") == 0 || path.find(":/") == 1 || path.find(":\\") == 1) {
+        parts.emplace_back("..");
+    }
+    for (std::size_t start = 0; start < path.size();) {
+        const std::size_t end = std::min(path.find_first_of("/\\", start), path.size());
+        if (const auto part = path.substr(start, end - start); !part.empty() && part != ".") {
+            parts.emplace_back(part);
+        }
+        start = end + 1;
+    }
+    return parts;
+}
+
+bool is_clutter(std::span<const std::string> parts) {
+    constexpr std::array names{"__macosx",    "thumbs.db",    "desktop.ini",
+                               "__pycache__", "node_modules", "cmakefiles"};
+    return std::ranges::count(parts, "..") == 0 &&
+           std::ranges::any_of(parts, [&](const std::string& part) {
+               return part.starts_with('.') || part.ends_with('~') ||
+                      std::ranges::count(names, lower_case(part)) > 0;
+           });
+}
+
+bool has_source_name(std::string_view path) {
+    constexpr std::array endings{".cu", ".cuh", ".h",   ".hh",  ".hpp", ".hxx", ".c",
+                                 ".cc", ".cpp", ".cxx", ".inc", ".inl", ".tpp", ".cu.txt"};
+    const std::string name = lower_case(path);
+    return std::ranges::any_of(endings, [&](const char* end) { return name.ends_with(end); });
+}
+
+void SubmissionReader::add(const ArchiveEntry& entry, SubmittedFile file) {
+    const std::string path = file.path;
+    try {
+        if (submission_.problem.empty()) {
+            add_at_depth(entry, std::move(file), 0);
+        }
+    } catch (const Refusal& refusal) {
+        submission_.problem = refusal.what();
+    } catch (const UnreadableArchive& error) {
+        submission_.problem = fmt::format("{} cannot be read: {}", in_quotes(path), error.what());
+    }
+}
+
+void SubmissionReader::add_at_depth(const ArchiveEntry& entry, SubmittedFile file, int depth) {
+    constexpr std::size_t most_other_files = 5;
+    constexpr std::size_t longest_part = 255;
+    const std::vector<std::string> parts = path_parts(file.path);
+    if (std::ranges::count(parts, "..") > 0) {
+        throw Refusal(file.path, "leads out of its folder");
+    }
+    if (is_clutter(parts)) {
+        return;
+    }
+    if (parts.size() > max_folder_depth) {
+        throw Refusal(file.path, fmt::format("is over {} folders deep", max_folder_depth));
+    }
+    if (entry.kind == ArchiveEntry::Kind::other) {
+        throw Refusal(file.path, "is a link, or something else that cannot be read as a file");
+    }
+    if (entry.kind == ArchiveEntry::Kind::folder || parts.empty()) {
+        return;
+    }
+    if (has_archive_name(file.path)) {
+        add_archive(entry, file, depth + 1);
+    } else if (has_source_name(file.path) ||
+               std::ranges::any_of(also_sources_, std::bind_front(same_name, parts.back()))) {
+        if (file.path.size() > 4 * longest_part ||
+            std::ranges::any_of(parts, [&](auto& part) { return part.size() > longest_part; })) {
+            throw Refusal(file.path, "has too long a name");
+        }
+        file.bytes =
+            read_within(entry, file.path, source_bytes_, max_source_bytes, "of source code");
+        submission_.files.push_back(std::move(file));
+    } else if (submission_.other_files.size() < most_other_files) {
+        submission_.other_files.push_back(file.path);
+    }
+}
+
+void SubmissionReader::add_archive(const ArchiveEntry& entry, const SubmittedFile& file,
+                                   int depth) {
+    if (depth > max_archive_depth) {
+        throw Refusal(file.path, fmt::format("passes the limit of {} archives in one another",
+                                             max_archive_depth));
+    }
+    // An inner archive was counted as an entry of the one around it.
+    std::uint64_t packed = 0;
+    const std::string bytes = read_within(entry, file.path, depth == 1 ? unpacked_bytes_ : packed,
+                                          max_unpacked_bytes, "for a student");
+    visit_archive(bytes, [&](const ArchiveEntry& inner) {
+        // Even an entry that is passed over may have to be unpacked.
+        unpacked_bytes_ += std::min(inner.size, max_unpacked_bytes + 1);
+        if (unpacked_bytes_ > max_unpacked_bytes) {
+            throw Refusal(file.path, fmt::format("unpacks to more than the limit of {}",
+                                                 format_bytes(max_unpacked_bytes)));
+        }
+        if (++entries_ > max_archive_entries) {
+            throw Refusal(file.path, fmt::format("passes the limit of {} files",
+                                                 with_commas(max_archive_entries)));
+        }
+        const std::string below = fmt::format("/{}", fmt::join(path_parts(inner.path), "/"));
+        add_at_depth(inner, {file.path + below, file.plain_path + below, file.attachment}, depth);
+    });
+}
+
+} // namespace gpulab::host

@@ -1,0 +1,75 @@
+#include "course.h"
+
+namespace gpulab::test {
+
+namespace fs = std::filesystem;
+
+std::string adding(const std::string& kernel) {
+    return "#include \"problem.h\"\n"
+           "__global__ void add(Problem p) {\n"
+           "    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+           "    if (i < p.n) { " +
+           kernel +
+           " }\n"
+           "}\n"
+           "void solve(const Problem& p) { add<<<p.n / 256 + 1, 256>>>(p); }\n";
+}
+
+Course::Course(const std::string& more) {
+    write("week3.yaml",
+          "title: Week 3\nexercises:\n  - {exercise: vector_add/thread_per_element, " + more +
+              "}\n");
+}
+
+void Course::write_all(const std::string& folder, const Files& files) const {
+    for (const auto& [name, bytes] : files) {
+        write(fs::path(folder) / name, bytes);
+    }
+}
+
+void Course::python(const std::string& script) const {
+    const Outcome outcome =
+        run_program({"python3", "-X", "utf8", "-c", "import io, os, tarfile, zipfile\n" + script},
+                    surroundings());
+    INFO(outcome.err);
+    REQUIRE(outcome.exit_code == 0);
+}
+
+std::string Course::zipped(const Files& files) const {
+    fs::remove_all(path() / "packed");
+    write_all("packed", files);
+    python("import shutil; shutil.make_archive('packed', 'zip', 'packed')");
+    return read_file(path() / "packed.zip");
+}
+
+Files Course::unzipped(const std::string& zip) const {
+    const fs::path folder = path() / "unpacked";
+    fs::remove_all(folder);
+    fs::create_directory(folder);
+    python("zipfile.ZipFile('" + zip + "').extractall('unpacked')");
+    Files files;
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+        if (entry.is_regular_file()) {
+            files[entry.path().lexically_relative(folder)] = read_file(entry);
+        }
+    }
+    return files;
+}
+
+Outcome Course::mark(const std::string& download, Arguments more,
+                     const Arguments& environment) const {
+    if (std::ranges::count(more, "--resume") == 0) {
+        fs::remove_all(path() / "out");
+    }
+    more.insert(more.begin(),
+                {"mark", "week3.yaml", download, "--out", "out", "--device", "emulator"});
+    return gpulab(more, environment);
+}
+
+bool has_sandbox() {
+    return is_installed("bwrap") &&
+           run_program({"bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"})
+                   .exit_code == 0;
+}
+
+} // namespace gpulab::test

@@ -1,0 +1,42 @@
+// An instructor's folder, with an assignment and what a class handed in.
+#pragma once
+
+#include "student/desk.h"
+
+namespace gpulab::test {
+
+using Files = std::map<std::string, std::string>; // by path
+
+inline constexpr const char* usual_file = "thread_per_element.cu";
+
+// For vector_add/thread_per_element. `kernel` is run by each thread whose `i` is below n.
+std::string adding(const std::string& kernel = "p.c[i] = p.a[i] + p.b[i];");
+
+// Wrong in one of the exercise's five cases.
+inline std::string nearly_right() {
+    return adding("p.c[i] = p.a[i] + p.b[i] + (p.n == 33);");
+}
+
+class Course : public Desk {
+public:
+    // `more` goes into the entry of the exercise in week3.yaml.
+    explicit Course(const std::string& more = "points: 10");
+
+    void write_all(const std::string& folder, const Files& files) const;
+    // Python makes and reads the zip files, so that libarchive is not its own judge.
+    std::string zipped(const Files& files) const;
+    Files unzipped(const std::string& zip) const;
+    // Runs the script in this folder, with tarfile and zipfile imported.
+    void python(const std::string& script) const;
+
+    // `gpulab mark week3.yaml DOWNLOAD --out out`, in place of any earlier `out`.
+    Outcome mark(const std::string& download, Arguments more = {},
+                 const Arguments& environment = {}) const;
+    // The rows of out/marks.csv, by id.
+    std::map<std::string, CsvRow> rows() const { return csv_rows("out/marks.csv", "id"); }
+    Files feedback() const { return unzipped("out/feedback.zip"); }
+};
+
+bool has_sandbox();
+
+} // namespace gpulab::test

@@ -1,0 +1,55 @@
+// The autograder, in Gradescope's folders, where the gpulab that wrote it cannot be seen.
+#include "course.h"
+
+using namespace gpulab::test;
+
+TEST_CASE("the autograder marks a right, a wrong and a missing submission") {
+    SKIP_UNLESS(has_sandbox(), "bubblewrap cannot run");
+    const Course course("points: 12, hidden: [{n: 7177}]}\n  - {exercise: outlinks/row_per_thread, "
+                        "points: 0, hidden: {file: data/g.csv}");
+    course.write("data/g.csv", "from,to\n1,3\n2,3\n");
+    const Outcome written = course.gpulab({"autograder", "week3.yaml", "--out", "autograder.zip"});
+    INFO(written.err);
+    REQUIRE(written.exit_code == 0);
+    CHECK(written.out == has("set the autograder's points to 12"));
+    // Python's unzip forgets which files are programs, as Gradescope's may.
+    course.python("zipfile.ZipFile('autograder.zip').extractall('image/source')");
+    const auto run_script = [&](const std::string& name) {
+        Arguments command{"bwrap",  "--unshare-all",  "--proc",     "/proc",
+                          "--dev",  "/dev",           "--tmpfs",    "/tmp",
+                          "--bind", course / "image", "/autograder"};
+        for (const char* folder : {"/usr", "/bin", "/lib", "/lib64", "/etc"}) {
+            command.insert(command.end(), {"--ro-bind-try", folder, folder});
+        }
+        command.insert(command.end(),
+                       {"env", "-i", "PATH=/usr/bin:/bin", "bash", "/autograder/source/" + name});
+        const Outcome outcome = run_program(command);
+        INFO(outcome.out, outcome.err);
+        REQUIRE(outcome.exit_code == 0);
+    };
+    const auto results_of = [&](const Files& files) {
+        std::filesystem::remove_all(course / "image/submission");
+        std::filesystem::create_directory(course / "image/submission");
+        course.write_all("image/submission", files);
+        run_script("run_autograder");
+        return Json::parse(read_file(course / "image/results/results.json"));
+    };
+    run_script("setup.sh");
+
+    const Json right = results_of({{usual_file, adding()}});
+    CHECK(right.at("score") == 12);
+    CHECK(right["tests"][0].at("max_score") == 10);
+    CHECK(right["tests"][0].at("visibility") == "visible");
+    CHECK(right["tests"][1].at("score") == 2);
+    CHECK(right["tests"][1].at("visibility") == "after_published");
+    CHECK(right["leaderboard"][0].at("order") == "asc");
+    CHECK(right.dump() != has("n=7177"));
+
+    const Json wrong = results_of({{usual_file, nearly_right()}});
+    CHECK(wrong.at("score") == 10);
+    CHECK(wrong["tests"][0].at("output").get<std::string>() == has("failed   n=33"));
+
+    const Json missing = results_of({});
+    CHECK(missing.at("score") == 0);
+    CHECK(missing.at("output").get<std::string>() == has("handed in nothing"));
+}
