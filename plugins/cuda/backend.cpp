@@ -49,10 +49,17 @@ void send(const gpulab_reply* reply, const Json& json) {
     reply->send(reply->context, json.dump().c_str());
 }
 
-gpulab_status allocate(std::uint64_t bytes, void** memory) {
-    const cudaError_t status = cudaMalloc(memory, bytes);
-    const gpulab_status result = guarded([&] { check(status, "cudaMalloc"); });
+gpulab_status allocation_status(cudaError_t status, const char* call) {
+    const gpulab_status result = guarded([&] { check(status, call); });
     return status == cudaErrorMemoryAllocation ? GPULAB_OUT_OF_MEMORY : result;
+}
+
+gpulab_status allocate(std::uint64_t bytes, void** memory) {
+    return allocation_status(cudaMalloc(memory, bytes), "cudaMalloc");
+}
+
+gpulab_status allocate_pinned(std::uint64_t bytes, void** memory) {
+    return allocation_status(cudaMallocHost(memory, bytes), "cudaMallocHost");
 }
 
 gpulab_status copy_and_wait(void* to, const void* from, std::uint64_t bytes) {
@@ -82,6 +89,8 @@ const gpulab_device device{
     .synchronize = [] { return guarded(synchronize); },
     .free_bytes = free_bytes,
     .last_error = [] { return state.last_error.c_str(); },
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = [](void* memory) { cudaFreeHost(memory); },
 };
 
 void list_devices(const gpulab_reply* reply) {

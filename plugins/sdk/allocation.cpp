@@ -1,6 +1,5 @@
 #include "allocation.h"
 
-#include <gpulab/buffer.h>
 #include <gpulab/scalar.h>
 
 #include <array>
@@ -20,25 +19,62 @@ std::string size_text(std::uint64_t bytes) {
     return text(std::round(size * 100) / 100, units.at(unit));
 }
 
-} // namespace
+using Memory = std::unique_ptr<void, void (*)(void*)>;
 
-Allocation::Allocation(const gpulab_device& device, std::string name, std::uint64_t bytes)
-    : device_(&device), name_(std::move(name)), bytes_(bytes), memory_(nullptr, device.release) {
+Memory allocate_on_device(const gpulab_device& device, const std::string& name,
+                          std::uint64_t bytes) {
     void* memory = nullptr;
-    // An empty array still gets an address of its own.
-    const gpulab_status status = device.allocate(std::max<std::uint64_t>(bytes, 1), &memory);
+    const gpulab_status status = device.allocate(bytes, &memory);
     if (status == GPULAB_OUT_OF_MEMORY) {
-        throw Skip(describe_shortage("device memory for " + name_, bytes, device.free_bytes()));
+        throw Skip(describe_shortage("device memory for " + name, bytes, device.free_bytes()));
     }
     require_ok(device, status);
-    memory_.reset(memory);
+    return {memory, device.release};
 }
 
+Memory allocate_pinned(const gpulab_device& device, const std::string& name, std::uint64_t bytes) {
+    if (device.size <= offsetof(gpulab_device, release_pinned)) {
+        throw Skip("needs a newer gpulab, for pinned host memory");
+    }
+    void* memory = nullptr;
+    const gpulab_status status = device.allocate_pinned(bytes, &memory);
+    if (status == GPULAB_OUT_OF_MEMORY) {
+        throw Skip(text("needs ", size_text(bytes), " of pinned host memory for ", name));
+    }
+    require_ok(device, status);
+    return {memory, device.release_pinned};
+}
+
+Memory allocate(const gpulab_device& device, const std::string& name, std::uint64_t bytes,
+                Location location) {
+    if (location == Location::pageable) {
+        return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+    }
+    return location == Location::pinned ? allocate_pinned(device, name, bytes)
+                                        : allocate_on_device(device, name, bytes);
+}
+
+} // namespace
+
+// An empty array still gets an address of its own.
+Allocation::Allocation(const gpulab_device& device, std::string name, std::uint64_t bytes,
+                       Location location)
+    : device_(&device), name_(std::move(name)), bytes_(bytes), location_(location),
+      memory_(allocate(device, name_, std::max<std::uint64_t>(bytes, 1), location)) {}
+
 void Allocation::poison() const {
-    require_ok(*device_, device_->fill(data(), poison_word, bytes_));
+    if (is_on_device()) {
+        require_ok(*device_, device_->fill(data(), poison_word, bytes_));
+        return;
+    }
+    void* tail = std::fill_n(static_cast<std::uint32_t*>(data()), bytes_ / 4, poison_word);
+    std::memcpy(tail, &poison_word, bytes_ % 4);
 }
 
 std::uint64_t Allocation::digest() const {
+    if (!is_on_device()) {
+        return std::hash<std::string_view>{}({static_cast<const char*>(data()), bytes_});
+    }
     std::uint64_t digest = 0;
     require_ok(*device_, device_->digest(data(), bytes_, &digest));
     return digest;

@@ -1,7 +1,8 @@
-// Owns one block of device memory.
+// Owns one block of memory, on the device or on the host.
 #pragma once
 
 #include <gpulab/abi.h>
+#include <gpulab/buffer.h>
 
 #include <cstdint>
 #include <memory>
@@ -11,12 +12,14 @@ namespace gpulab::detail {
 
 class Allocation {
 public:
-    // Throws Skip, with both sizes, if the device has no room.
-    Allocation(const gpulab_device& device, std::string name, std::uint64_t bytes);
+    // Throws Skip, with the size, if there is no room.
+    Allocation(const gpulab_device& device, std::string name, std::uint64_t bytes,
+               Location location = Location::device);
 
     const std::string& name() const { return name_; }
     void* data() const { return memory_.get(); }
     std::uint64_t bytes() const { return bytes_; }
+    bool is_on_device() const { return location_ == Location::device; }
 
     void poison() const;
     std::uint64_t digest() const;
@@ -25,6 +28,7 @@ private:
     const gpulab_device* device_;
     std::string name_;
     std::uint64_t bytes_;
+    Location location_;
     std::unique_ptr<void, void (*)(void*)> memory_;
 };
 

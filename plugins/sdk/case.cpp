@@ -61,24 +61,26 @@ void Case::reserve(std::uint64_t device_bytes, std::uint64_t host_bytes) const {
 }
 
 void* Case::add_input(const std::string& name, const void* items, std::uint64_t bytes) {
-    return add_input(name, bytes, [&](void* memory) {
+    return add_input(name, bytes, Location::device, [&](void* memory) {
         if (bytes > 0) {
             detail::require_ok(*state_.host.device, state_.host.device->copy(memory, items, bytes));
         }
     });
 }
 
-void* Case::add_input(const std::string& name, std::uint64_t bytes,
+void* Case::add_input(const std::string& name, std::uint64_t bytes, Location location,
                       const std::function<void(void*)>& fill) {
-    detail::Allocation memory(*state_.host.device, name, bytes);
+    detail::Allocation memory(*state_.host.device, name, bytes, location);
     fill(memory.data());
     const std::uint64_t digest = memory.digest();
     state_.inputs.push_back({std::move(memory), digest});
     return state_.inputs.back().memory.data();
 }
 
-void* Case::add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes) {
-    state_.outputs.push_back({{*state_.host.device, name, count * item_bytes}, item_bytes});
+void* Case::add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes,
+                       Location location) {
+    state_.outputs.push_back(
+        {{*state_.host.device, name, count * item_bytes, location}, item_bytes});
     return state_.outputs.back().memory.data();
 }
 

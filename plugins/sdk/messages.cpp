@@ -144,7 +144,8 @@ Json plot_json(const Plot& plot) {
             {"x_label", plot.x_label},
             {"y_label", plot.y_label},
             {"series", list_json(plot.series, series_json)},
-            {"across_cases", plot.across_cases}};
+            {"across_cases", plot.across_cases},
+            {"is_timeline", plot.is_timeline}};
 }
 
 Device read_device(const Json& json) {

@@ -82,7 +82,7 @@ void list_device_outputs(const CaseState& state) {
         std::ranges::find(state.lab.exercises, state.variant.name, &Exercise::name);
     state.reply.device_outputs.clear();
     for (const detail::Output& output : state.outputs) {
-        if (exercise != state.lab.exercises.end() &&
+        if (exercise != state.lab.exercises.end() && output.memory.is_on_device() &&
             std::ranges::count(exercise->host_outputs, output.memory.name()) == 0) {
             state.reply.device_outputs.push_back(describe_output(output));
         }

@@ -62,8 +62,9 @@ gpulab_status open_device(int32_t index) {
     return GPULAB_OK;
 }
 
+template <Use use>
 gpulab_status allocate_buffer(uint64_t bytes, void** memory) {
-    *memory = allocate(bytes, Use::lab);
+    *memory = allocate(bytes, use);
     if (*memory == nullptr) {
         failure =
             fmt::format("the emulator cannot allocate {} bytes, with {} free", bytes, free_bytes());
@@ -112,6 +113,7 @@ gpulab_status digest(const void* memory, uint64_t bytes, uint64_t* hash) {
 
 gpulab_status synchronize() {
     const std::lock_guard lock(runtime_mutex());
+    notify(LabResumes{});
     notify(HostWaits{});
     check_margins();
     if (report().sticky_error() != cudaSuccess) {
@@ -185,7 +187,7 @@ void end_case(const gpulab_reply* reply) {
 
 constexpr gpulab_device device_functions = {
     .size = sizeof(gpulab_device),
-    .allocate = allocate_buffer,
+    .allocate = allocate_buffer<Use::lab>,
     .release = release_buffer,
     .copy = copy,
     .fill = fill,
@@ -193,6 +195,8 @@ constexpr gpulab_device device_functions = {
     .synchronize = synchronize,
     .free_bytes = free_bytes,
     .last_error = [] { return failure.c_str(); },
+    .allocate_pinned = allocate_buffer<Use::lab_pinned>,
+    .release_pinned = release_buffer,
 };
 
 } // namespace

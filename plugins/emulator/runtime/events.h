@@ -22,6 +22,9 @@ struct RunEnds {
     bool has_failed = false; // a program's own exit code says so
 };
 
+// The lab has control again, and is about to wait for all that `solve` left running.
+struct LabResumes {};
+
 struct HostMemoryRegistered {
     const Buffer& buffer;
 };
@@ -135,12 +138,12 @@ struct Fence {
     Place place;
 };
 
-using Event = std::variant<RunStarts, RunEnds, HostMemoryRegistered, BufferReleased, BufferShared,
-                           MemoryReused, CallFails, ErrorRead, WorkStarts, WorkEnds, LibraryRuns,
-                           Transfer, BytesCopied, EventRecorded, StreamWaits, HostWaits, TimeRead,
-                           StreamDestroyed, EventDestroyed, GridStarts, GridEnds, GridUnwatched,
-                           GridBarrier, CountingStarts, CountingEnds, BlockStarts, BlockResumes,
-                           BlockEnds, BlockBarrier, LanesMeet, Fence>;
+using Event = std::variant<RunStarts, RunEnds, LabResumes, HostMemoryRegistered, BufferReleased,
+                           BufferShared, MemoryReused, CallFails, ErrorRead, WorkStarts, WorkEnds,
+                           LibraryRuns, Transfer, BytesCopied, EventRecorded, StreamWaits,
+                           HostWaits, TimeRead, StreamDestroyed, EventDestroyed, GridStarts,
+                           GridEnds, GridUnwatched, GridBarrier, CountingStarts, CountingEnds,
+                           BlockStarts, BlockResumes, BlockEnds, BlockBarrier, LanesMeet, Fence>;
 
 // These are defined in watch/watcher.cpp.
 void notify(const Event& event);

@@ -24,7 +24,8 @@ enum class Use {
     heap, // what malloc in a kernel hands out
     managed,
     pinned,
-    registered // the program's own memory, after cudaHostRegister
+    lab_pinned, // a variant must not free this either
+    registered  // the program's own memory, after cudaHostRegister
 };
 
 struct Buffer : Region {
@@ -32,6 +33,7 @@ struct Buffer : Region {
     Place allocated_at;
     std::optional<Place> freed_at;
 
+    bool belongs_to_lab() const { return use == Use::lab || use == Use::lab_pinned; }
     bool is_on_host() const { return use >= Use::pinned; }
     bool host_may_touch() const { return use >= Use::managed; }
 };

@@ -118,7 +118,7 @@ Finding explain_stray_access(const Block& block, Region range, const char* verb,
     buffer = buffer ? buffer : nearest_argument(launch, range.start);
     if (buffer && distance(buffer->start, range.start) < reach_of_an_index) {
         return outside(*buffer, name_of(*buffer), buffer->allocated_at,
-                       bounds_advice(range, *buffer, launch, buffer->use != Use::lab));
+                       bounds_advice(range, *buffer, launch, !buffer->belongs_to_lab()));
     }
     return error("wild_pointer",
                  fmt::format("{} the address {:#x}, which is in no buffer", subject, range.start),

@@ -164,6 +164,27 @@ void MissingWaits::on(HostAccess& access) {
     }
 }
 
+// Whoever calls `solve` may read an output in host memory at once.
+void MissingWaits::on(const LabResumes& /*event*/) {
+    const auto is_host_output = [](const PastWork::Touch& touch) {
+        const std::optional<Buffer> buffer = buffer_near(touch.range.start);
+        return touch.writes && buffer && buffer->use == Use::lab_pinned;
+    };
+    for (const PastWork* work : timeline().unfinished()) {
+        if (std::ranges::any_of(work->touches, is_host_output)) {
+            report().add(
+                error("missing_wait",
+                      fmt::format(
+                          "solve returns while {}{} may still be writing its output in host memory",
+                          work->name, at(work->place)),
+                      {work->place},
+                      "Before solve returns, call cudaStreamSynchronize on each stream, or "
+                      "cudaDeviceSynchronize()."));
+            return;
+        }
+    }
+}
+
 // A GPU answers cudaErrorNotReady, which a program that looks at the result may be prepared for.
 void MissingWaits::on(const TimeRead& event) {
     if (const std::optional<Place> record = timeline().unfinished_event(event.event)) {

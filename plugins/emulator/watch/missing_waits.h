@@ -12,6 +12,7 @@ struct MissingWaits {
     static void on(const Conflict& conflict);
     static void on(const Transfer& transfer);
     static void on(HostAccess& access);
+    static void on(const LabResumes& event);
     static void on(const TimeRead& event);
 };
 

@@ -49,6 +49,9 @@ typedef struct gpulab_device {
     uint64_t (*free_bytes)(void);
     /* Why the last call failed. The device owns the text, until its next call. */
     const char* (*last_error)(void);
+    /* Pinned host memory, which `copy` takes too. Absent from the first release: check `size`. */
+    gpulab_status (*allocate_pinned)(uint64_t bytes, void** memory);
+    void (*release_pinned)(void* memory);
 } gpulab_device;
 
 /* Starts the variant once. */

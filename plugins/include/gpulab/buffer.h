@@ -1,4 +1,4 @@
-// An array in device memory. The case that made it owns the memory, and frees it when it ends.
+// An input or an output. The case that made it owns the memory, and frees it when it ends.
 #pragma once
 
 #include <gpulab/variant.h>
@@ -16,6 +16,9 @@ inline constexpr std::uint32_t poison_word = 0x7ff5a5a5;
 
 // A large buffer goes to or from the device in pieces of this size.
 inline constexpr std::uint64_t piece_bytes = 32 << 20;
+
+// Where a buffer lies. The last two are host memory, for a lab whose variants make the copies.
+enum class Location { device, pinned, pageable };
 
 template <class T>
 class Buffer {

@@ -46,6 +46,7 @@ struct Plot {
     std::string y_label;
     std::vector<Series> series;
     bool across_cases = false; // join with the same title's points from this variant's other cases
+    bool is_timeline = false;  // each series is a row of bars, and each point a bar's start and end
 };
 
 namespace detail {
@@ -85,8 +86,9 @@ public:
     // The same, with `make(i)` as item i. It is made piece by piece, on all cores, so an input of
     // gigabytes needs little host memory.
     template <class T, class Make>
-    Buffer<T> input(const std::string& name, std::uint64_t count, Make make) {
-        void* memory = add_input(name, count * sizeof(T), [&](void* device_memory) {
+    Buffer<T> input(const std::string& name, std::uint64_t count, Make make,
+                    Location location = Location::device) {
+        void* memory = add_input(name, count * sizeof(T), location, [&](void* target) {
             std::vector<T> piece(std::min<std::uint64_t>(count, piece_bytes / sizeof(T)));
             for (std::uint64_t first = 0; first < count; first += piece.size()) {
                 piece.resize(std::min<std::uint64_t>(piece.size(), count - first));
@@ -96,27 +98,29 @@ public:
                                      piece[i] = static_cast<T>(make(first + i));
                                  }
                              });
-                copy(static_cast<T*>(device_memory) + first, piece.data(), piece.size());
+                copy(static_cast<T*>(target) + first, piece.data(), piece.size());
             }
         });
         return {name, static_cast<T*>(memory), count};
     }
 
-    // Device memory that is poisoned before each verified run.
+    // Memory that is poisoned before each verified run.
     template <class T>
-    Buffer<T> output(const std::string& name, std::uint64_t count) {
-        return {name, static_cast<T*>(add_output(name, count, sizeof(T))), count};
+    Buffer<T> output(const std::string& name, std::uint64_t count,
+                     Location location = Location::device) {
+        return {name, static_cast<T*>(add_output(name, count, sizeof(T), location)), count};
     }
 
     // The same for a row-major array of several dimensions: output<float>("C", {rows, columns}).
     // Checks still take a flat index, and their messages name an item as C[20][0].
     template <class T>
-    Buffer<T> output(const std::string& name, std::initializer_list<std::uint64_t> shape) {
+    Buffer<T> output(const std::string& name, std::initializer_list<std::uint64_t> shape,
+                     Location location = Location::device) {
         std::uint64_t count = 1;
         for (const std::uint64_t length : shape) {
             count *= length;
         }
-        return {name, output<T>(name, count).data(), count, shape};
+        return {name, output<T>(name, count, location).data(), count, shape};
     }
 
     // The result of `make()`, kept while consecutive cases have the same parameters and seed, so
@@ -156,9 +160,10 @@ public:
 
 private:
     void* add_input(const std::string& name, const void* items, std::uint64_t bytes);
-    void* add_input(const std::string& name, std::uint64_t bytes,
+    void* add_input(const std::string& name, std::uint64_t bytes, Location location,
                     const std::function<void(void*)>& fill);
-    void* add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes);
+    void* add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes,
+                     Location location);
     const std::string& reuse_key() const;
 
     detail::CaseState& state_;

@@ -42,10 +42,12 @@ void free_buffer(void* memory, bool is_on_host) {
         refuse_to_free("the pointer is to the host's own memory, or was never set",
                        "Give memory from malloc to free, and memory from new to delete.");
     }
-    if (buffer->use == Use::lab) {
-        report().fail({error("bad_free", "cudaFree got one of the lab's buffers",
-                             {Call::current().place}, "Free only what solve has allocated."),
-                       cudaErrorInvalidValue, Harm::crash});
+    if (buffer->belongs_to_lab()) {
+        report().fail(
+            {error("bad_free",
+                   fmt::format("{} got one of the lab's buffers", Call::current().function),
+                   {Call::current().place}, "Free only what solve has allocated."),
+             cudaErrorInvalidValue, Harm::crash});
         return;
     }
     if (buffer->freed_at) {

@@ -56,7 +56,7 @@ void set_flags(unsigned flags) {
 void reset() {
     wait_for_device();
     for (const Buffer& buffer : live_buffers()) {
-        if (buffer.use != Use::lab) {
+        if (!buffer.belongs_to_lab()) {
             return_to_pool(buffer.data());
             release(buffer, Call::current().place);
         }
