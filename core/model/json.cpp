@@ -95,7 +95,7 @@ void from_json(const Json& json, Series& value) {
 
 // clang-format off
 GPULAB_JSON(Plot, OPTIONAL_KEYS(title, x_label, y_label) REQUIRED_KEYS(series)
-            OPTIONAL_KEYS(across_cases))
+            OPTIONAL_KEYS(across_cases, is_timeline))
 // clang-format on
 
 void to_json(Json& json, const Finding& value) {

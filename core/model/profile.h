@@ -60,11 +60,19 @@ struct Overlap {
     std::uint64_t count = 0;
 };
 
+// A copy or a kernel in the emulator's sketch of a timeline, whose unit is a byte written.
+struct TimelineSpan {
+    std::string kind; // "to_device", "kernel" or "to_host"
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+};
+
 struct Profile {
     Counts counts;
     std::vector<CountedLine> lines;
     std::vector<CountedLaunch> launches; // the first ones
     std::vector<Overlap> overlaps;
+    std::vector<TimelineSpan> timeline;
 };
 
 // What an exercise demands of one count, for one case.

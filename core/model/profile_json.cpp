@@ -46,7 +46,8 @@ GPULAB_JSON(CountedLaunch, REQUIRED_KEYS(kernel, blocks, threads_per_block, shar
             occupancy_limit, bytes_moved, busiest_thread_accesses, counts, lines))
 GPULAB_JSON(StreamWork, REQUIRED_KEYS(name, file, line))
 GPULAB_JSON(Overlap, REQUIRED_KEYS(first, second, count))
-GPULAB_JSON(Profile, REQUIRED_KEYS(counts) OPTIONAL_KEYS(lines, launches, overlaps))
+GPULAB_JSON(TimelineSpan, REQUIRED_KEYS(kind, start, end))
+GPULAB_JSON(Profile, REQUIRED_KEYS(counts) OPTIONAL_KEYS(lines, launches, overlaps, timeline))
 GPULAB_JSON(Limit, REQUIRED_KEYS(count) OPTIONAL_KEYS(at_most, at_least, times, advice))
 // clang-format on
 

@@ -50,6 +50,7 @@ struct Plot {
     std::string y_label;
     std::vector<Series> series;
     bool across_cases = false;
+    bool is_timeline = false; // each series is a row of bars, and each point a bar's start and end
 };
 
 struct CaseResult {

@@ -41,6 +41,7 @@ Named<std::string> cells_of(const Counts& counts) {
             {"collide", unless_zero(counts[shared_atomic_collisions])},
             {"barriers", unless_zero(counts[barriers])},
             {"shuffles", unless_zero(counts[shuffles])},
+            {"overlapping copies", unless_zero(counts[overlapping_copies])},
             {"active lanes", counts[warp_steps] == 0 ? "" : fmt::format("{:.0f}%", 100 * lanes)}};
 }
 
@@ -116,19 +117,7 @@ Table lines_table(const std::vector<CountedLine>& lines) {
 }
 
 std::string counts_view(const Table& table, std::string_view indent) {
-    std::vector<Column> columns;
-    columns.reserve(table.columns.size());
-    for (const std::string& title : table.columns) {
-        columns.push_back({title, !columns.empty()});
-    }
-    std::vector<Row> rows;
-    for (const std::vector<std::string>& texts : table.rows) {
-        Row& row = rows.emplace_back();
-        for (const std::string& text : texts) {
-            row.push_back({one_line(text)});
-        }
-    }
-    return text_table(columns, std::move(rows), indent);
+    return table_view(table, 1, indent);
 }
 
 std::string launches_view(const Profile& profile) {

@@ -75,10 +75,31 @@ std::size_t size_of(const Table& table) {
     return table.rows.size() * table.columns.size();
 }
 
+Plot timeline_plot(const std::vector<TimelineSpan>& spans) {
+    Plot plot{.title = "Timeline, as the waits allow it",
+              .x_label = "bytes written: a sketch from the emulator, and not a time",
+              .is_timeline = true};
+    for (const auto& [kind, name] : {std::pair{"to_device", "to the device"},
+                                     {"kernel", "kernels"},
+                                     {"to_host", "to the host"}}) {
+        Series& row = plot.series.emplace_back(Series{name, {}});
+        for (const TimelineSpan& span : spans) {
+            if (span.kind == kind) {
+                row.points.push_back(
+                    {static_cast<double>(span.start), static_cast<double>(span.end)});
+            }
+        }
+    }
+    return plot;
+}
+
 Json case_json(CaseResult result, std::size_t device, std::size_t& picture_size) {
     if (const auto profile = std::exchange(result.profile, std::nullopt)) {
         result.tables.push_back(lines_table(profile->lines));
         result.tables.back().title = "Counts of each line, with the ideal in brackets";
+        if (!profile->timeline.empty()) {
+            result.plots.push_back(timeline_plot(profile->timeline));
+        }
     }
     const auto is_over_budget = [&](const auto& picture) {
         picture_size += size_of(picture);

@@ -60,11 +60,11 @@ std::string answer_of(const CaseResult& result) {
     return shorten(text, 100);
 }
 
-// The lab's own measurements; the host's have their columns.
+// The lab's own measurements; the rates have their columns.
 std::string metrics_of(const CaseResult& result) {
     std::string text;
     for (const auto& [name, value] : result.metrics) {
-        if (name != "gb_per_s" && name != "ceiling_share") {
+        if (name != "gb_per_s" && name != "ceiling_share" && name != "tflop_per_s") {
             text += fmt::format("{}{}={:.4g}", text.empty() ? "" : " ", name, value);
         }
     }
@@ -113,6 +113,7 @@ public:
                                        {"device"},
                                        {"status"},
                                        {"time", true},
+                                       {"TFLOP/s", true},
                                        {"speed", true},
                                        {"GB/s", true},
                                        {"of ceiling", true},
@@ -132,7 +133,9 @@ private:
         first_ms = first_ms > 0 ? first_ms : ms;
         const double* rate = find_named(result.metrics, "gb_per_s");
         const double* share = find_named(result.metrics, "ceiling_share");
+        const double* tflops = find_named(result.metrics, "tflop_per_s");
         row.push_back({result.time ? time_text(ms) : ""});
+        row.push_back({tflops ? rounded(*tflops) : ""});
         row.push_back({ms > 0 ? speed_text(first_ms / ms) : "", Style::bold});
         row.push_back({rate ? rounded(*rate) : ""});
         row.push_back({share ? fmt::format("{:.0f}%", *share * 100) : "",
@@ -147,20 +150,11 @@ std::string output_view(std::string_view output) {
     return first_lines(output, most_output_lines, "    | ", "... the rest is in results.json");
 }
 
-std::string table_view(const Table& table) {
-    std::vector<Column> columns;
-    columns.reserve(table.columns.size());
-    for (const std::string& title : table.columns) {
-        columns.push_back({title, true});
-    }
-    std::vector<Row> rows(std::min(table.rows.size(), most_rows));
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (const std::string& text : table.rows[i]) {
-            rows[i].push_back({text});
-        }
-    }
-    return indented(table.title, "    ") + text_table(columns, rows, "    ") +
-           (table.rows.size() > most_rows ? "    ... the rest is in report.html\n" : "");
+std::string lab_table_view(Table table) {
+    const bool is_cut = table.rows.size() > most_rows;
+    table.rows.resize(std::min(table.rows.size(), most_rows));
+    return indented(table.title, "    ") + table_view(table, 0, "    ") +
+           (is_cut ? "    ... the rest is in report.html\n" : "");
 }
 
 std::string case_counts_view(const Cases& cases) {
@@ -187,7 +181,7 @@ std::string details_view(const Cases& cases, const LabView& view) {
     for (const CaseResult* result : cases) {
         std::string details = result->profile ? waste_view(*result->profile, 2, "    ") : "";
         for (const Table& table : result->tables) {
-            details += once(table_view(table));
+            details += once(lab_table_view(table));
         }
         for (const std::string& note : result->notes) {
             details += once(indented(note, "    "));

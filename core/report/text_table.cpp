@@ -114,4 +114,20 @@ std::string text_table(const std::vector<Column>& columns, std::vector<Row> rows
     return text;
 }
 
+std::string table_view(const Table& table, std::size_t label_columns, std::string_view indent) {
+    std::vector<Column> columns;
+    columns.reserve(table.columns.size());
+    for (const std::string& title : table.columns) {
+        columns.push_back({title, columns.size() >= label_columns});
+    }
+    std::vector<Row> rows;
+    for (const std::vector<std::string>& texts : table.rows) {
+        Row& row = rows.emplace_back();
+        for (const std::string& text : texts) {
+            row.push_back({text});
+        }
+    }
+    return text_table(columns, std::move(rows), indent);
+}
+
 } // namespace gpulab::host

@@ -1,6 +1,8 @@
 // Aligned columns and colour for the terminal.
 #pragma once
 
+#include "model/result.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,5 +44,9 @@ using Row = std::vector<Cell>;
 // Leaves out each column whose cells are all empty, and the titles if there are none.
 std::string text_table(const std::vector<Column>& columns, std::vector<Row> rows,
                        std::string_view indent = "  ");
+
+// A table of plain texts, without its title. The columns after the first `label_columns` are
+// numbers.
+std::string table_view(const Table& table, std::size_t label_columns, std::string_view indent);
 
 } // namespace gpulab::host

@@ -31,6 +31,7 @@ function metricAxis(metric) {
   return new Map([
     [null, {yLabel: 'median time', formatY: formatTime}],
     ['gb_per_s', {yLabel: 'GB/s', widestLinear: Infinity}],
+    ['tflop_per_s', {yLabel: 'TFLOP/s', widestLinear: Infinity}],
     ['ceiling_share',
      {yLabel: 'share of the memory ceiling', formatY: formatPercent, widestLinear: Infinity}],
   ]).get(metric) ?? {yLabel: metric};
@@ -69,17 +70,20 @@ function pictureCard(pictures, labelOf, draw) {
   const options = [...groupBy(pictures, ({picture, result}) =>
     (titles.size > 1 ? `${picture.title}: ` : '') + labelOf(result))];
   return options.length > 0 && pickerCard(titles.size > 1 ? 'Pictures' : [...titles][0], options,
-    (some) => draw(some.map(({picture}) => picture)));
+    (some) => draw(some.map(({picture}) => picture), some.map(({result}) => result)));
 }
 
 function pictureCards(cases) {
   const all = (list) => cases.flatMap((result) =>
     result[list].map((picture) => ({picture, result})));
-  const ofCase = (result) =>
-    `${result.variant}, ${settingLabel(result.device, Object.entries(result.given))}`;
+  const ofSetting = (result) => settingLabel(result.device, Object.entries(result.given));
+  const ofCase = (result) => `${result.variant}, ${ofSetting(result)}`;
   const ofVariant = (result) => `${result.variant} ${result.device.title}`;
-  const plots = all('plots');
+  const plots = all('plots').filter(({picture}) => !picture.is_timeline);
+  const timelines = all('plots').filter(({picture}) => picture.is_timeline);
   return [
+    pictureCard(timelines, ofSetting, (some, results) =>
+      timelineChart(some.map((plot, i) => ({plot, name: results[i].variant})))),
     pictureCard(plots.filter(({picture}) => picture.across_cases), ofVariant, plotChart),
     pictureCard(plots.filter(({picture}) => !picture.across_cases), ofCase, plotChart),
     pictureCard(all('tables'), ofCase, (tables) => el('div', tables.map(labTable)))];

@@ -52,26 +52,30 @@ function timedLadder(cases, colours) {
   // The margin keeps the fastest bar of a log scale from vanishing.
   const axis = valueAxis(timed.flatMap(({time}) => [time.ms * 0.8, time.ms, time.high]), 100);
   const withCeiling = timed.some((result) => result.metrics.ceiling_share > 0);
+  const withFlops = timed.some((result) => result.metrics.tflop_per_s > 0);
   const metrics = rankedMetrics(timed)
-    .filter((name) => name !== 'ceiling_share' && name !== 'gb_per_s').slice(0, 2);
+    .filter((name) => !['ceiling_share', 'gb_per_s', 'tflop_per_s'].includes(name)).slice(0, 2);
+  const metricCell = (result, name) =>
+    el('td.number', Object.hasOwn(result.metrics, name) && formatNumber(result.metrics[name]));
   const timeCells = (result) => [
     el('td.wide', timeBar(result, colours.get(result.variant), axis)),
     el('td.number', formatTime(result.time.ms)),
+    withFlops && metricCell(result, 'tflop_per_s'),
     el('td.number.muted', result.time.samples > 1 ? formatPercent(result.time.spread, 1) : '–'),
     el(`td.number${result.time.ms === fastest && timed.length > 1 ? '.best' : ''}`,
       formatSpeedUp(first.time.ms / result.time.ms)),
     withCeiling && ceilingCell(result),
-    metrics.map((name) =>
-      el('td.number', Object.hasOwn(result.metrics, name) && formatNumber(result.metrics[name])))];
+    metrics.map((name) => metricCell(result, name))];
   const ticks = el('tr.axis', el('td'), el('td', el('div', axis.ticks.map((tick) =>
     el('span', {style: `left: ${100 * axis.at(tick)}%`}, formatTime(tick))))));
   return el('div.ladder',
     table(['Variant', `Time${axis.isLog ? ', on a log scale' : ''}; shorter is faster`, '>Median',
-           '>Spread', '>Speed-up', withCeiling && '>Share of the memory ceiling',
-           ...metrics.map((name) => `>${name}`)],
+           withFlops && '>TFLOP/s', '>Spread', '>Speed-up',
+           withCeiling && '>Share of the memory ceiling', ...metrics.map((name) => `>${name}`)],
       [cases.map((result) => el('tr', variantCell(result, colours),
         isTimed(result) ? timeCells(result)
-                        : outcomeCell(result, 4 + withCeiling + metrics.length))), ticks]),
+                        : outcomeCell(result, 4 + withFlops + withCeiling + metrics.length))),
+       ticks]),
     facts(Object.entries(first.values)));
 }
 

@@ -16,7 +16,7 @@ void Overlaps::on(const WorkStarts& event) {
     }
     running_ = timeline().running()->number;
     const SourceLine line = source_line(event.place);
-    unfinished_[running_] = {event.name, line.file(), line.number};
+    unfinished_[running_] = {{event.name, line.file(), line.number}};
     if (unfinished_.size() > most_kept) {
         unfinished_.erase(unfinished_.begin());
     }
@@ -49,8 +49,15 @@ void Overlaps::on(const WorkEnds& /*event*/) {
         // Two copies in one direction take turns on the bus.
         if (piece != unfinished_.end() && other != unfinished_.end() &&
             !(piece->second.crosses_bus && piece->second.name == other->second.name)) {
-            ++pairs_[std::minmax(other->second, piece->second)];
+            add_pair(other->second, piece->second);
         }
+    }
+}
+
+void Overlaps::add_pair(Unfinished& earlier, Unfinished& later) {
+    ++pairs_[std::minmax<Piece>(earlier, later)];
+    for (Unfinished* piece : {&earlier, &later}) {
+        copies_ += !std::exchange(piece->is_in_pair, true) && piece->crosses_bus ? 1 : 0;
     }
 }
 

@@ -17,6 +17,8 @@ public:
     void on(const WorkEnds& event);
 
     nlohmann::json pairs() const;
+    // The copies between host and device that are in at least one pair.
+    std::uint64_t copies() const { return copies_; }
 
 private:
     struct Piece {
@@ -28,11 +30,18 @@ private:
         auto operator<=>(const Piece&) const = default;
     };
 
+    struct Unfinished : Piece {
+        bool is_in_pair = false;
+    };
+
+    void add_pair(Unfinished& earlier, Unfinished& later);
+
     // By their numbers in the timeline. Work that always runs alone is left out.
-    std::map<std::uint64_t, Piece> unfinished_;
+    std::map<std::uint64_t, Unfinished> unfinished_;
     std::uint64_t running_ = 0;
     std::vector<std::uint64_t> beside_running_;
     std::map<std::pair<Piece, Piece>, std::uint64_t> pairs_;
+    std::uint64_t copies_ = 0;
 };
 
 } // namespace gpulab::emulator

@@ -8,6 +8,7 @@
 #include "ordering.h"
 #include "overlaps.h"
 #include "races.h"
+#include "schedule.h"
 #include "timeline.h"
 
 #include "../runtime/call.h"
@@ -27,6 +28,7 @@ struct Analyses {
     ApiUse api_use;
     Counter counter;
     Overlaps overlaps;
+    Schedule schedule;
 };
 
 Analyses& analyses() {
@@ -77,7 +79,7 @@ struct Dispatch {
             tell(event, analyses().api_use);
         }
         if (settings.is_counting) {
-            tell(event, analyses().counter, analyses().overlaps);
+            tell(event, analyses().counter, analyses().overlaps, analyses().schedule);
         }
         tell(event, areas());
     }
@@ -132,6 +134,10 @@ nlohmann::json profile() {
     nlohmann::json json = analyses().counter.profile();
     if (!json.is_null()) {
         json["overlaps"] = analyses().overlaps.pairs();
+        json["timeline"] = analyses().schedule.spans(json["launches"]);
+        if (const std::uint64_t copies = analyses().overlaps.copies(); copies != 0) {
+            json["counts"][count_name(Count::overlapping_copies)] = copies;
+        }
     }
     return json;
 }

@@ -16,6 +16,7 @@
     X(bytes_to_device, "bytes copied to the device")                                               \
     X(bytes_to_host, "bytes copied to the host")                                                   \
     X(bytes_within_device, "bytes copied within the device")                                       \
+    X(overlapping_copies, "copies that are free to overlap")                                       \
     X(global_loads, "global loads")                                                                \
     X(global_load_requests, "global load requests")                                                \
     X(global_load_sectors, "global load sectors")                                                  \
