@@ -1,0 +1,36 @@
+// The seeded matrices A and B. Items are made on demand, so the host needs no copy of either.
+#pragma once
+
+#include <gpulab/random.h>
+
+#include <cmath>
+
+namespace matmul {
+
+enum class Input { mixed, positive, scaled };
+
+struct Factors {
+    std::uint64_t m;
+    std::uint64_t n;
+    std::uint64_t k;
+    Input input;
+    std::uint64_t seed;
+
+    float a(std::uint64_t row, std::uint64_t d) const { return item(2 * (row * k + d), row); }
+    float b(std::uint64_t d, std::uint64_t column) const {
+        return item(2 * (d * n + column) + 1, column);
+    }
+
+private:
+    // All 24 bits of an item are random, so a product that rounds its inputs is found out.
+    float item(std::uint64_t index, std::uint64_t line) const {
+        const double fraction = gpulab::random_fraction(seed, index);
+        const auto value =
+            static_cast<float>(input == Input::positive ? fraction : 2 * fraction - 1);
+        // The first two rows or columns get the extremes, 2^-20 and 2^20.
+        return input == Input::scaled ? std::ldexp(value, static_cast<int>(40 * line % 41) - 20)
+                                      : value;
+    }
+};
+
+} // namespace matmul
