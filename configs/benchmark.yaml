@@ -25,6 +25,20 @@ runs:
       - params: {rows: 16384, columns: 16384}
       - params: {rows: 16001, columns: 16001}
 
+  - lab: convolution
+    variants: [register_tiled]
+    params: {rows: 16384, columns: 16384, radius: 2}
+
+  - lab: matmul
+    variants: [pipelined, split_precision, cublas]
+    cases:
+      - params: {m: 4096, n: 4096, k: 4096}
+      - params: {m: 4001, n: 4001, k: 4001}
+
+  - lab: streams
+    variants: [overlapped, bare_copies]
+    params: {n: 2^28, chunks: 64}
+
   - lab: bisection
     params: {n: [512, 2048, 16384]}
 

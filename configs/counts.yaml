@@ -12,6 +12,12 @@ runs:
     params: {n: 32768}
   - lab: transpose
     params: {rows: 160, columns: 160}
+  - lab: convolution
+    params: {rows: 96, columns: 384}
+  - lab: matmul
+    params: {m: 64, n: 128, k: 128}
+  - lab: streams
+    params: {n: 16384}
   - lab: shuffle
     params: {n: 4096, input: random}
   - lab: grid_sync

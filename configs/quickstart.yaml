@@ -6,6 +6,9 @@ runs:
   - lab: scan
   - lab: histogram
   - lab: transpose
+  - lab: convolution
+  - lab: matmul
+  - lab: streams
   - lab: shuffle
     params: {n: 6}
   - lab: grid_sync

@@ -17,6 +17,20 @@ runs:
     params: {n: [1, 15, 16, 33, 255, 257, 32767, 32769], input: [uniform, constant, skewed]}
   - lab: transpose
     params: {rows: [1, 31, 32, 33, 128, 129, 136, 186], columns: [1, 33, 128, 129, 132]}
+  - lab: convolution
+    params: {rows: [1, 32, 33], columns: [1, 31, 128, 129], radius: [0, 2, 7]}
+  - lab: convolution
+    variants: [register_tiled]
+    params: {rows: 73, columns: [265, 268], radius: [0, 1, 2, 3, 4, 5, 6, 7]}
+  - lab: matmul
+    params: {m: [1, 33], n: [1, 32, 65], k: [1, 8, 33]}
+  - lab: matmul
+    params: {m: 129, n: 132, k: 145, input: [mixed, positive, scaled]}
+  - lab: matmul
+    variants: [pipelined]
+    params: {m: 257, n: [513, 516], k: [7, 16, 41]}
+  - lab: streams
+    params: {n: [1, 33, 257, 50002], chunks: [1, 3, 256]}
   - lab: shuffle
     params: {n: [1, 75, 46342], block: [36, 48, 1024], input: [index, random]}
   - lab: shuffle
@@ -69,6 +83,15 @@ runs:
       - params: {rows: 20001, columns: 403}
       - params: {rows: 3, columns: 3000001}
       - params: {rows: 3000001, columns: 3}
+  - <<: *on_a_gpu
+    lab: convolution
+    params: {rows: 2051, columns: [4096, 4099], radius: [2, 7]}
+  - <<: *on_a_gpu
+    lab: matmul
+    params: {m: 2049, n: [2048, 2051], k: 1025, input: [mixed, positive, scaled]}
+  - <<: *on_a_gpu
+    lab: streams
+    params: {n: 2^24+3, chunks: [8, 64]}
   - <<: *on_a_gpu
     lab: shuffle
     params: {n: 2^24, group: [4, 32]}

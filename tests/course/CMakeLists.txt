@@ -1,7 +1,8 @@
-# The first five labs of the course share one test program, which saves building four more.
-gpulab_add_tests(course SOURCES variants_test.cpp limits_test.cpp ../student/desk.cpp)
+# The labs of the course share one test program, which saves building one for each.
+gpulab_add_tests(course SOURCES variants_test.cpp limits_test.cpp matmul_test.cpp streams_test.cpp
+                 ../student/desk.cpp LIBRARIES matmul_lab)
 
-foreach(lab vector_add reduction scan histogram transpose)
+foreach(lab vector_add reduction scan histogram transpose convolution matmul streams)
     gpulab_ship_directory(${PROJECT_SOURCE_DIR}/labs/${lab}/variants ${GPULAB_TEST_DIR}/variants/${lab}
                           COMPONENT tests EXCLUDE_FROM_ALL)
 endforeach()

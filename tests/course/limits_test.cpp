@@ -1,4 +1,4 @@
-// What the exercises of the first five labs accept and refuse. The student tests try each
+// What the exercises of the course labs accept and refuse. The student tests try each
 // exercise's starter, and a right solution that is written differently from its variant.
 //
 // Compiling is slow, so all of a lab's solutions go into one file, and the environment variable
@@ -11,9 +11,9 @@ namespace {
 
 class Solutions {
 public:
-    // `shared` names the headers that several of the `variants` include. `body` is that of a kernel
-    // that solves the Problem p. With one thread it is the solution "one_thread", and `others` may
-    // launch it in more ways.
+    // `shared` names the headers that `body` or several of the `variants` need. `body` is that of a
+    // kernel that solves the Problem p. With one thread it is the solution "one_thread", and
+    // `others` may launch it in more ways.
     Solutions(std::string lab, const Arguments& shared, const Arguments& variants,
               const std::string& body, const std::string& others = "")
         : lab_(std::move(lab)) {
@@ -38,10 +38,15 @@ public:
             )" + choice + "}");
     }
 
-    void check_own_variant_passes(const std::string& exercise) const {
-        const Outcome outcome = judge(exercise, exercise, {});
-        INFO(exercise, "\n", outcome.out, outcome.err);
+    void check_passes(const std::string& exercise, const std::string& solution,
+                      const Arguments& options = {}) const {
+        const Outcome outcome = judge(exercise, solution, options);
+        INFO(exercise, " with ", solution, "\n", outcome.out, outcome.err);
         CHECK(outcome.exit_code == 0);
+    }
+
+    void check_own_variant_passes(const std::string& exercise) const {
+        check_passes(exercise, exercise);
     }
 
     void check_refused(const std::string& exercise, const std::string& solution,
@@ -126,4 +131,91 @@ TEST_CASE("transpose demands coalescing, and then padding") {
                               "    p.out[i % p.columns * p.rows + i / p.columns] = p.in[i];");
     solutions.check_exercise("tiled", "naive", "The stores are not coalesced");
     solutions.check_exercise("padded", "tiled", "Make each row of the tile one float longer");
+}
+
+TEST_CASE("convolution demands few global loads") {
+    const Solutions solutions("convolution", {}, {"constant_filter", "tiled"}, R"(
+        const int width = 2 * p.radius + 1;
+        for (long at = 0; at < p.rows * p.columns; ++at) {
+            float sum = 0;
+            for (int tap = 0; tap < width * width; ++tap) {
+                const long r = at / p.columns - p.radius + tap / width;
+                const long c = at % p.columns - p.radius + tap % width;
+                if (r >= 0 && r < p.rows && c >= 0 && c < p.columns)
+                    sum += p.filter[tap] * p.in[r * p.columns + c];
+            }
+            p.out[at] = sum;
+        })");
+    solutions.check_exercise("tiled", "constant_filter", "its halo into shared memory");
+}
+
+TEST_CASE("matmul demands coalescing, then tiles, and always the precision of floats") {
+    // With 2 rows of threads the kernel rounds its inputs to TF32, and with 3 to halves.
+    const Solutions solutions("matmul", {"mma.h"}, {"naive", "coalesced", "tiled"}, R"(
+        const auto in = [](float x) {
+            return blockDim.y == 2 ? nvcuda::wmma::__float_to_tf32(x)
+                 : blockDim.y == 3 ? __half2float(__float2half(x)) : x;
+        };
+        for (size_t i = threadIdx.y; i < p.m; i += blockDim.y)
+            for (size_t j = threadIdx.x; j < p.n; j += blockDim.x) {
+                float sum = 0;
+                for (size_t d = 0; d < p.k; ++d) sum += in(p.a[i * p.k + d]) * in(p.b[d * p.n + j]);
+                p.c[i * p.n + j] = sum;
+            })",
+                              R"(if (chosen == "tf32") kernel<<<1, dim3(32, 2)>>>(p);
+           if (chosen == "half") kernel<<<1, dim3(32, 3)>>>(p);
+           if (chosen == "float") kernel<<<1, dim3(32, 4)>>>(p);)");
+    solutions.check_exercise("coalesced", "naive", "Let threadIdx.x choose the column");
+    solutions.check_exercise("tiled", "coalesced", "a tile of B into shared memory");
+    // The tolerance grows with k, so a long sum is the hardest to refuse.
+    const Arguments long_sum{"--set", "m=4", "--set", "n=4", "--set", "k=4096"};
+    solutions.check_passes("coalesced", "float", long_sum);
+    for (const char* precision : {"tf32", "half"}) {
+        solutions.check_refused("coalesced", precision, " within ", long_sum);
+    }
+}
+
+TEST_CASE("streams demands copies that overlap, and every wait") {
+    // `pipeline` is a right solution in three streams, unless it is told to leave something out.
+    const Solutions solutions(
+        "streams", {"recorder.cuh", "transform.cuh"}, {"pinned", "overlapped"},
+        "for (size_t i = threadIdx.x; i < p.n; i += blockDim.x) p.buffer[i] = 2 * p.buffer[i] + 1;",
+        R"(const auto pipeline = [&](unsigned threads) {
+               const Stream up = make_stream(), work = make_stream(), down = make_stream();
+               const Event event = make_event(0);
+               const auto order = [&](const Stream& earlier, const Stream& later) {
+                   cudaEventRecord(event.get(), earlier.get());
+                   cudaStreamWaitEvent(later.get(), event.get());
+               };
+               for (size_t chunk = 0; chunk < p.chunks; ++chunk) {
+                   const size_t first = p.n * chunk / p.chunks;
+                   const Problem part{p.n * (chunk + 1) / p.chunks - first, 1, p.x + first,
+                                      p.y + first, p.buffer + first};
+                   cudaMemcpyAsync(part.buffer, part.x, 4 * part.n, cudaMemcpyDefault, up.get());
+                   if (chosen != "early_kernel") order(up, work);
+                   kernel<<<1, threads, 0, work.get()>>>(part);
+                   if (chosen != "early_copy") order(work, down);
+                   if (chosen == "one_copy_back") continue;
+                   cudaMemcpyAsync(part.y, part.buffer, 4 * part.n, cudaMemcpyDefault, down.get());
+                   if (chosen == "waits_each_time") cudaStreamSynchronize(down.get());
+               }
+               if (chosen == "one_copy_back") cudaMemcpy(p.y, p.buffer, 4 * p.n, cudaMemcpyDefault);
+               if (chosen != "early_return") cudaDeviceSynchronize();
+               if (chosen == "frees") cudaFreeHost(p.y);
+           };
+           if (chosen != "pinned" && chosen != "overlapped")
+               return pipeline(chosen == "one_thread" ? 1 : 256);)");
+    solutions.check_exercise("overlapped", "pinned", "The copies take turns");
+    const Arguments one_size{"--set", "n=8000"};
+    solutions.check_passes("overlapped", "whole", one_size);
+    for (const auto& [solution, advice] :
+         {std::pair{"waits_each_time",
+                    "free to overlap is 0, and the exercise asks for at least 14"},
+          {"one_copy_back", "free to overlap is 7,"},
+          {"early_kernel", "their streams do not wait for each other"},
+          {"early_copy", "their streams do not wait for each other"},
+          {"early_return", "Before solve returns, call cudaStreamSynchronize"},
+          {"frees", "cudaFreeHost got one of the lab's buffers"}}) {
+        solutions.check_refused("overlapped", solution, advice, one_size);
+    }
 }

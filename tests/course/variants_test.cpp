@@ -1,12 +1,12 @@
-// The variants of vector_add, reduction, scan, histogram and transpose. Their sizes around warps
-// and blocks are in configs/regression.yaml, which another test runs.
+// The variants of the course labs. Their sizes around warps and blocks are in
+// configs/regression.yaml, which another test runs.
 #include "support/gpulab.h"
 
 using namespace gpulab::test;
 
 namespace {
 
-// Each has several blocks and a ragged end. Those of transpose take its four tuned kernels.
+// Each has several blocks and a ragged end. Several take each path of a tuned variant.
 constexpr std::string_view ragged_sizes = R"(
 runs:
   - {lab: vector_add, params: {n: [1, 2051]}}
@@ -19,6 +19,12 @@ runs:
       - params: {rows: 189, columns: 131}
       - params: {rows: 3, columns: 1027}
       - params: {rows: 131, columns: 33}
+  - {lab: convolution, params: {rows: 37, columns: 35, radius: [0, 7]}}
+  - {lab: convolution, variants: [register_tiled], params: {rows: 73, columns: [265, 268], radius: [2, 5]}}
+  - {lab: matmul, params: {m: 35, n: 66, k: [1, 131], input: scaled}}
+  - {lab: matmul, variants: [pipelined], params: {m: 257, n: [513, 516], k: 33}}
+  - {lab: matmul, variants: [split_precision], params: {m: 131, n: 129, k: 129}}
+  - {lab: streams, params: {n: [1, 10007], chunks: 5}}
 )";
 
 // Sizes at which the tuned kernels loop, or change their shape, on the emulator.
@@ -40,7 +46,7 @@ Json tuned_sum(const std::string& device) {
 } // namespace
 
 TEST_CASE("every variant is clean under the emulator's checks") {
-    check_passed(run_session(ragged_sizes, "emulator", {"--sanitize", "racecheck"}), 46);
+    check_passed(run_session(ragged_sizes, "emulator", {"--sanitize", "racecheck"}), 79);
 }
 
 TEST_CASE("the tuned variants pass with more tiles than the device holds") {

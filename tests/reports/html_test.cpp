@@ -158,6 +158,31 @@ TEST_CASE("a GPU run shows its verdict, failures, baseline, ladder, sweep and pi
     CHECK(page["picked"].get<std::string>() == has("100 µs|0.5%|1.00×||25 µs"));
 }
 
+TEST_CASE("TFLOP/s stand beside the time, and the variants' timelines share one axis") {
+    SKIP_WITHOUT_BROWSER();
+    std::vector cases{passed("serial", 4), passed("overlapped", 3)};
+    cases[0].metrics = {{"error", 2e-7}, {"tflop_per_s", 30}};
+    cases[1].metrics = {{"error", 1e-7}, {"tflop_per_s", 40}};
+    cases[0].plots = {{"Timeline", "ms", "", {{"up", {{0, 2}}}, {"down", {{2, 4}}}}, false, true}};
+    cases[1].plots = {{"Timeline", "ms", "", {{"up", {{0, 1}, {1, 2}}}}, false, true}};
+    CaseResult sketched = passed("sketched");
+    sketched.lab = "other";
+    sketched.profile = Profile{.timeline = {{"to_device", 0, 8}, {"to_host", 8, 16}}};
+    cases.push_back(sketched);
+    const Json page = inspect(html_report(results_of(cases), {}), R"(
+        const bars = all('#lab-0 .span').map((bar) => bar.getBBox());
+        return {titles: texts('#lab-0 .ladder th.number'), names: texts('.chart .name'),
+                row: texts('#lab-0 .ladder tbody tr:first-child .number'),
+                bars: bars.map(({x, width}) => [x - bars[0].x, width]
+                  .map((length) => Math.round(2 * length / bars[0].width))).join(' '),
+                sketch: texts('#lab-1 .span title')};)");
+    CHECK(page["titles"] == "Median|TFLOP/s|Spread|Speed-up|error");
+    CHECK(page["row"] == "4 ms|30|0.5%|1.00×|2e-7");
+    CHECK(page["names"] == "serial|overlapped|sketched");
+    CHECK(page["bars"] == "0,2 2,2 0,1 1,1");
+    CHECK(page["sketch"] == "to the device, 1: 0 to 8|to the host, 1: 8 to 16");
+}
+
 TEST_CASE("10,000 emulator cases show exact answers and no times, and can be filtered and sorted") {
     SKIP_WITHOUT_BROWSER();
     CaseResult untimed = passed("plain", 1, {"emulator", "emulator", "emulator"});
