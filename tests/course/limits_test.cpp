@@ -195,19 +195,27 @@ TEST_CASE("streams demands copies that overlap, and every wait") {
                    if (chosen != "early_kernel") order(up, work);
                    kernel<<<1, threads, 0, work.get()>>>(part);
                    if (chosen != "early_copy") order(work, down);
-                   if (chosen == "one_copy_back") continue;
+                   if (chosen == "one_copy_back" || chosen == "no_copy_back") continue;
                    cudaMemcpyAsync(part.y, part.buffer, 4 * part.n, cudaMemcpyDefault, down.get());
                    if (chosen == "waits_each_time") cudaStreamSynchronize(down.get());
                }
                if (chosen == "one_copy_back") cudaMemcpy(p.y, p.buffer, 4 * p.n, cudaMemcpyDefault);
                if (chosen != "early_return") cudaDeviceSynchronize();
                if (chosen == "frees") cudaFreeHost(p.y);
+               if (chosen == "changes_x") const_cast<float*>(p.x)[p.n - 1] = -1;
            };
+           if (chosen == "recorded") { // as the lab calls it on a GPU, for the timeline
+               std::vector<Span> spans;
+               in_overlapped::solve({p.n, p.chunks, p.x, p.y, p.buffer, &spans});
+               if (spans.size() != 3 * p.chunks || spans.back().end_ms <= spans[0].end_ms) abort();
+               return;
+           }
            if (chosen != "pinned" && chosen != "overlapped")
                return pipeline(chosen == "one_thread" ? 1 : 256);)");
     solutions.check_exercise("overlapped", "pinned", "The copies take turns");
     const Arguments one_size{"--set", "n=8000"};
     solutions.check_passes("overlapped", "whole", one_size);
+    solutions.check_passes("overlapped", "recorded", one_size);
     for (const auto& [solution, advice] :
          {std::pair{"waits_each_time",
                     "free to overlap is 0, and the exercise asks for at least 14"},
@@ -215,6 +223,8 @@ TEST_CASE("streams demands copies that overlap, and every wait") {
           {"early_kernel", "their streams do not wait for each other"},
           {"early_copy", "their streams do not wait for each other"},
           {"early_return", "Before solve returns, call cudaStreamSynchronize"},
+          {"no_copy_back", "y[0] was never written"},
+          {"changes_x", "the input x was changed"},
           {"frees", "cudaFreeHost got one of the lab's buffers"}}) {
         solutions.check_refused("overlapped", solution, advice, one_size);
     }

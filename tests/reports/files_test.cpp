@@ -1,5 +1,6 @@
 // junit.xml, results.csv, and the commands `compare` and `report`.
 #include "report/reports.h"
+#include "report/terminal.h"
 #include "results/results_file.h"
 #include "sample_results.h"
 #include "support/gpulab.h"
@@ -152,4 +153,12 @@ TEST_CASE("a run against a baseline catches a changed answer, and says so in its
     CHECK(second.exit_code == 1);
     CHECK(second.out == has("first was -6 and is -5"));
     CHECK(query(read_file(second.folder / "junit.xml"), "//failure/@type") == "changed_answer");
+}
+
+TEST_CASE("the terminal shows TFLOP/s beside the time, and other metrics after it") {
+    Results results = results_of({passed("tuned", 4)});
+    results.cases[0].metrics = {{"error", 2e-7}, {"tflop_per_s", 30}};
+    const std::string text = terminal_view(results);
+    CHECK(text == has("time  TFLOP/s  speed"));
+    CHECK(text == has("4.00 ms     30.0  1.00x  error=2e-07  count=25"));
 }

@@ -41,7 +41,7 @@ template <class T>
 T shuffle(unsigned mask, T value, unsigned source, Site site) {
     static_assert(std::is_trivially_copyable_v<T>, "only plain values can be shuffled");
     uint64_t words[(sizeof(T) + 7) / 8] = {};
-    __builtin_memcpy(words, &value, sizeof value);
+    __builtin_memcpy(words, static_cast<const void*>(&value), sizeof value);
     for (uint64_t& word : words) {
         word =
             gpulab_emulator_warp(GPULAB_EMULATOR_SHUFFLE, mask, word, source, site.file, site.line);
