@@ -1,6 +1,6 @@
-// The accuracy of the matmul lab's variants, and its check of products that are too large to redo.
+// The matmul lab: the accuracy of its variants, and how it checks and explains a wrong product.
 #include "reference.h"
-#include "support/gpulab.h"
+#include "student/desk.h"
 
 #include <bit>
 
@@ -54,6 +54,18 @@ TEST_CASE("matmul's split_precision is as accurate as floats") {
 GPU_TEST_CASE("matmul's split_precision has at most twice the error of cuBLAS") {
     SKIP_WITHOUT_GPU();
     check_split_is_as_accurate("m: 2048, n: 2048, k: 4096", "cublas", "cuda");
+}
+
+TEST_CASE("a tiled matmul without its second barrier is told to add one") {
+    const Desk desk;
+    const std::string tiled =
+        read_file(tree_root() / "libexec/gpulab/tests/variants/matmul/tiled.cu");
+    desk.write("tiled.cu", edited(tiled, "__syncthreads(); // no thread", "//"));
+    const Outcome outcome =
+        desk.check({"matmul/tiled", "tiled.cu", "--set", "m=32", "--set", "n=32"});
+    CHECK(outcome.exit_code == 1);
+    CHECK(outcome.out == has("In a loop, the next round counts too"));
+    CHECK(outcome.out.find("atomicAdd") == std::string::npos);
 }
 
 TEST_CASE("matmul's check of groups finds one wrong item, and estimates the error") {

@@ -114,7 +114,12 @@ Finding Races::Pair::explain() const {
     if (is_signalled()) {
         return missing_fence();
     }
-    if (is_update) {
+    // A write to shared memory above the read refills a tile in the next round of a loop.
+    const SourceLine read = source_line(access.code);
+    const SourceLine write = source_line(code_of(earlier));
+    const bool is_refill =
+        access.area->is_shared() && write.path == read.path && write.number < read.number;
+    if (is_update && !is_refill) {
         return finding(
             Severity::error, "race", "nothing orders the two: the update must be atomic",
             "Use an atomic function, such as atomicAdd, or give each thread a place of its own.");
