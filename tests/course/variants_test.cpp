@@ -20,7 +20,9 @@ runs:
       - params: {rows: 3, columns: 1027}
       - params: {rows: 131, columns: 33}
   - {lab: convolution, params: {rows: 37, columns: 35, radius: [0, 7]}}
-  - {lab: convolution, variants: [register_tiled], params: {rows: 73, columns: [265, 268], radius: [2, 5]}}
+  - lab: convolution
+    variants: [register_tiled]
+    params: {rows: 73, columns: [265, 268], radius: [2, 5]}
   - {lab: matmul, params: {m: 35, n: 66, k: [1, 131], input: scaled}}
   - {lab: matmul, variants: [pipelined], params: {m: 257, n: [513, 516], k: 33}}
   - {lab: matmul, variants: [split_precision], params: {m: 131, n: 129, k: 129}}
