@@ -1,1 +1,1 @@
-gpulab_add_lab(convolution)
+gpulab_add_lab(convolution JOIN_VARIANTS)
