@@ -103,7 +103,7 @@ ExitCode describe(const CommandLine& line) {
 Command describe_command() {
     return {"describe",
             "LAB",
-            "Show a lab's parameters, variants and answers",
+            "Show a lab's parameters, variants, values and exercises",
             {{"json", "", "print JSON"}, plugin_path_option()},
             describe};
 }

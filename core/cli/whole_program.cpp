@@ -47,7 +47,7 @@ std::vector<std::string> compiler_words(std::span<const std::string> words) {
 
 std::vector<Option> program_options() {
     return {{"checks", "all|auto|none",
-             "auto, the default, checks less once checking has taken a few seconds"},
+             "auto, the default, checks only some blocks of a long program"},
             {"json", "FILE", "write what was found to this file too"}};
 }
 

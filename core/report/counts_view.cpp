@@ -153,7 +153,7 @@ std::string launches_view(const Profile& profile) {
                                       {"shared memory", true},
                                       {"bytes moved", true},
                                       {"occupancy", true},
-                                      {"held down by"}},
+                                      {"limited by"}},
                                      std::move(shapes)),
                           not_shown > 0 ? fmt::format("  ... and {} more\n", not_shown) : "",
                           counts_legend, counts_view(counts_table("kernel", counts)));

@@ -201,7 +201,7 @@ gpulab::Definition gpulab::define_lab() {
                 {"per_warp", Atomics::per_warp},
                 {"per_pair", Atomics::per_pair}});
 
-    lab.variant("strided_rows", "rows dealt cyclically to a fixed grid");
+    lab.variant("strided_rows", "the threads of a fixed grid take the rows in turn");
     lab.variant("row_per_thread", "a thread for each row");
     lab.variant("dynamic_rows", "rows taken from an atomic queue");
     lab.variant("bitset", "rows as bits: tiled AND and population count");

@@ -8,7 +8,7 @@ function launchFacts({launches: [launch], counts}) {
                   ['copied to the host', bytes(counts.bytes_to_host)],
                   ['copied within the device', bytes(counts.bytes_within_device)]]);
   }
-  const limit = launch.occupancy_limit && `, held down by ${launch.occupancy_limit}`;
+  const limit = launch.occupancy_limit && `, limited by ${launch.occupancy_limit}`;
   return facts([['grid', `${plural(launch.blocks, 'block')} of ${plural(launch.threads_per_block, 'thread')}`],
                 ['shared memory', bytes(launch.shared_bytes)],
                 ['moved', bytes(launch.bytes_moved)],
