@@ -1,5 +1,6 @@
 #include "catalog/catalog.h"
 #include "check/handout.h"
+#include "check/notebook.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "common/files.h"
@@ -16,11 +17,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<std::string> plugin_path_words(const CommandLine& line) {
+    return line.words(std::array<std::string_view, 1>{"plugin-path"});
+}
+
 std::string check_command_for(const LabDescription& lab, const std::string& exercise,
                               const CommandLine& line) {
     const std::string name = lab.name + "/" + exercise;
     std::vector<std::string> words{program_invocation_name, "check", name, name + ".cu"};
-    for (std::string& word : line.words(std::array<std::string_view, 1>{"plugin-path"})) {
+    for (std::string& word : plugin_path_words(line)) {
         words.push_back(std::move(word));
     }
     return shell_command(words);
@@ -37,6 +42,20 @@ void explain_where_sessions_are(const LabDescription& lab) {
     }
 }
 
+void write_handout_file(const fs::path& file, std::string_view text) {
+    const bool wrote = write_unless_present(file, text);
+    fmt::print("{} {}{}\n", wrote ? "wrote" : "kept ", file.string(),
+               wrote ? "" : ", which exists already");
+}
+
+ExitCode write_notebook(const LabDescription& lab, const CommandLine& line) {
+    write_handout_file(fs::path(".") / fs::path(lab.name + ".ipynb").filename(),
+                       lab_notebook(lab, plugin_path_words(line)));
+    explain_where_sessions_are(lab);
+    fmt::print("\nOpen the notebook in Jupyter, or upload it to Google Colab.\n");
+    return ExitCode::passed;
+}
+
 ExitCode write_starters(const CommandLine& line) {
     if (line.operands.size() != 1) {
         throw UsageError("starter takes one lab: gpulab starter LAB; 'gpulab list' shows them");
@@ -46,14 +65,15 @@ ExitCode write_starters(const CommandLine& line) {
     if (lab.files.empty()) {
         throw UsageError(fmt::format("{} has no handout and no starters", lab.name));
     }
+    if (line.has("notebook")) {
+        return write_notebook(lab, line);
+    }
     const fs::path folder = fs::path(lab.name).filename();
     if (fs::exists(folder) && !fs::is_directory(folder)) {
         throw UsageError(fmt::format("./{} is not a folder; move it, or work elsewhere", lab.name));
     }
     for (const auto& [name, text] : handout_files(lab)) {
-        const bool wrote = write_unless_present(folder / name, text);
-        fmt::print("{} {}{}\n", wrote ? "wrote" : "kept ", (folder / name).string(),
-                   wrote ? "" : ", which exists already");
+        write_handout_file(folder / name, text);
     }
     explain_where_sessions_are(lab);
     if (lab.exercises.empty()) {
@@ -73,11 +93,12 @@ ExitCode write_starters(const CommandLine& line) {
 } // namespace
 
 Command starter_command() {
-    return {"starter",
-            "LAB",
-            "Write a lab's handout and starters into ./LAB",
-            {plugin_path_option()},
-            write_starters};
+    return {
+        "starter",
+        "LAB",
+        "Write a lab's handout and starters into ./LAB",
+        {{"notebook", "", "write them as one Jupyter notebook, ./LAB.ipynb"}, plugin_path_option()},
+        write_starters};
 }
 
 } // namespace gpulab::host
