@@ -1,10 +1,12 @@
 """Builds a whole program with nvcc, and runs it on a GPU."""
 
+import functools
 import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,12 +28,18 @@ def cuda_backend() -> dict[str, str]:
     return backend
 
 
+@functools.cache
+def say_once(remark: str) -> None:
+    print(remark, file=sys.stderr)
+
+
 def uses_gpu(device: str) -> bool:
     """As for --device in a terminal, the emulator never takes the place of a GPU that fails."""
     if device == "emulator":
         return False
     backend = cuda_backend()
     if backend["state"] == "absent" and device == "auto":
+        say_once(f"No GPU: {backend['reason']}. %%cuda uses the emulator.")
         return False
     if backend["state"] != "ready":
         raise UsageError(f"cannot use a GPU: {backend['reason']}. {ADVICE}.")

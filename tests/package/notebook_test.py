@@ -140,14 +140,17 @@ class Cells(unittest.TestCase):
         script.chmod(0o700)
         self.text(f"""
             from unittest import mock
-            backend = {{"state": {state!r}, "reason": "the driver is too old"}}
+            backend = {{"state": {state!r}, "reason": "a made-up reason"}}
             mock.patch("gpulab.gpu.cuda_backend", return_value=backend).start()
             mock.patch.dict("os.environ", CUDACXX={str(script)!r}).start()""")
         self.addCleanup(self.text, "mock.patch.stopall()")
 
     def test_a_plain_cell_prints_what_its_kernel_does(self):
+        outputs = [
+            each for each in self.outputs("%%cuda\n" + HELLO) if each.get("name") == "stdout"
+        ]
         self.assertEqual(
-            sorted(self.text("%%cuda\n" + HELLO).splitlines()),
+            sorted(text_of(outputs).splitlines()),
             [f"block {block}, thread {thread}" for block in (0, 1) for thread in (0, 1)],
         )
 
@@ -244,6 +247,11 @@ class Cells(unittest.TestCase):
         )
         self.assertNotIn("native", self.text("%%cuda -c -arch=sm_80\nsource"))
 
+    def test_the_lack_of_a_gpu_is_mentioned_once(self):
+        self.pretend_gpu("absent", "exit 0")
+        self.assertIn("No GPU: a made-up reason", self.text("%%cuda\n" + HELLO))
+        self.assertNotIn("No GPU", self.text("%%cuda\n" + HELLO))
+
     def test_the_emulator_does_not_replace_a_gpu_that_fails(self):
         self.pretend_gpu("failed", "exit 0")
-        self.assertIn("cannot use a GPU: the driver is too old", self.text("%%cuda\n" + HELLO))
+        self.assertIn("cannot use a GPU: a made-up reason", self.text("%%cuda\n" + HELLO))
