@@ -19,7 +19,8 @@ install(FILES ${built_package}/gpulab-config-version.cmake DESTINATION ${package
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The gpulab maintainers")
-set(CPACK_STRIP_FILES ON)
+# The profiler names the lines of a lab's variants from their debug information.
+set(CPACK_STRIP_FILES OFF)
 set(CPACK_COMPONENTS_ALL runtime answers CACHE STRING "What the packages hold")
 set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageFormats.cmake)
