@@ -53,6 +53,8 @@ GPULAB_INLINE void loop_over_threads(const Arguments... arguments) {
         void* index = const_cast<uint3*>(&threadIdx);
         __asm__("" : "+r"(index)); // the library keeps the rank after the three coordinates
         *static_cast<gpulab_emulator_thread*>(index) = *list.next++;
+        // That store is larger than threadIdx, so GCC may think that it cannot change threadIdx.
+        __asm__ volatile("" ::: "memory");
     }
 }
 
