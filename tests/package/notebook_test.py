@@ -87,7 +87,9 @@ class LabNotebooks(unittest.TestCase):
             lines_with(racy.source, "partial[t] = ", "partial[t] += "),
         )
         self.assertIn("a __syncthreads() is missing", text_of(racy.outputs))
-        self.assertIn("rerun: %%check reduction/sequential --seed", text_of(racy.outputs))
+        self.assertRegex(
+            text_of(racy.outputs), r"rerun: %%check reduction/sequential --set .*--seed"
+        )
         self.assertRegex(text_of(right.outputs), r"passed: (\d+) of \1 cases")
         self.assertIn("never written", text_of(cells["%%check reduction/shuffle"].outputs))
         (ladder,) = (cell for line, cell in cells.items() if line.startswith("%gpulab run"))
