@@ -92,7 +92,7 @@ ExitCode mark_class(const CommandLine& line) {
     std::optional<Gradebook> gradebook;
     double scale = 1;
     if (const auto file = line.value("gradebook")) {
-        gradebook.emplace(*file, assignment.title,
+        gradebook.emplace(*file, assignment.title, download.site,
                           GradebookColumns{line.value("id-column").value_or(""),
                                            line.value("grade-column").value_or(""),
                                            line.value("comments-column").value_or("")});
@@ -108,6 +108,8 @@ ExitCode mark_class(const CommandLine& line) {
         !remark.empty()) {
         fmt::print(stderr, "{}\n\n", remark);
     }
+    fmt::print(stderr, "Reading {} by {}.\n", one_line(line.operands[1]),
+               site_names.at(static_cast<std::size_t>(download.site)));
     create_folder(out);
     use_sandbox(assignment,
                 line.has("no-sandbox")        ? Sandboxing::off

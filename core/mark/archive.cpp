@@ -86,11 +86,15 @@ void visit_opened(archive* reader, int status, const EntryVisitor& visit) {
         if (status == ARCHIVE_EOF) {
             return;
         }
-        const char* path = status >= ARCHIVE_WARN ? archive_entry_pathname(entry) : nullptr;
-        if (path == nullptr) {
+        if (status < ARCHIVE_WARN) {
             break;
         }
         using Kind = ArchiveEntry::Kind;
+        const char* path = archive_entry_pathname(entry);
+        if (path == nullptr) { // the other entries can still be read
+            visit({"(a damaged name)", Kind::other});
+            continue;
+        }
         const auto type = archive_entry_hardlink(entry) ? AE_IFLNK : archive_entry_filetype(entry);
         visit({path,
                type == AE_IFREG   ? Kind::file
@@ -153,9 +157,10 @@ void visit_archive(std::string_view bytes, const EntryVisitor& visit) {
 }
 
 bool has_archive_name(std::string_view path) {
-    const std::string extension = lower_case(fs::path(path).extension().string());
-    constexpr std::array known{".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".7z", ".rar"};
-    return std::ranges::find(known, extension) != known.end();
+    constexpr std::array endings{".zip",    ".tar",     ".tgz", ".tar.gz", ".tar.bz2",
+                                 ".tar.xz", ".tar.zst", ".7z",  ".rar"};
+    const std::string name = lower_case(path);
+    return std::ranges::any_of(endings, [&](const char* end) { return name.ends_with(end); });
 }
 
 std::string zip_bytes(std::span<const ZipEntry> entries) {

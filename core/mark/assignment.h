@@ -22,6 +22,8 @@ struct AssignedExercise {
     std::string file; // that students are asked to hand in
     Points points{};
     std::string speed_against{}; // a variant, if there are points for speed
+
+    const std::string& lab() const { return suite.edge_cases.front().lab; }
 };
 
 struct Assignment {

@@ -42,9 +42,12 @@ std::string marks_csv(const Assignment& assignment, std::span<const StudentResul
 
 std::string feedback_zip(const Assignment& assignment, std::span<const StudentResult> students) {
     std::vector<ZipEntry> entries;
+    std::map<std::string, int> uses; // two names that are not UTF-8 may be cleaned into one
     for (const StudentResult& student : students) {
-        if (const std::string& path = student.submission.feedback_path; !path.empty()) {
-            entries.push_back({clean_text(path), student_feedback(assignment, student)});
+        if (const std::string path = clean_text(student.submission.feedback_path); !path.empty()) {
+            const int use = ++uses[path];
+            entries.push_back({use == 1 ? path : fmt::format("{}.{}.txt", path, use),
+                               student_feedback(assignment, student)});
         }
     }
     return zip_bytes(entries);

@@ -31,17 +31,9 @@ Json result_json(const ExerciseResult& result) {
               {"findings", result.mark ? findings_json(*result.mark) : Json::object()}};
     if (result.mark && result.mark->verdict == Grade::passed) {
         json["ms"] = result.mark->time ? Json(result.mark->time->median_ms) : Json();
-        json["sectors"] = global_sectors(*result.mark);
+        json["sectors"] = global_sectors(result.mark->cases);
     }
     return json;
-}
-
-// So that two students who both left the starter as it was are not taken for copiers.
-std::string starter_sum(const Suite& suite) {
-    const Case& one = suite.edge_cases.front();
-    const std::string* starter =
-        find_named(suite.work.catalog.lab(one.lab).files, "starters/" + one.variant + ".cu");
-    return starter == nullptr ? "" : checksum(without_spacing(*starter));
 }
 
 } // namespace
@@ -55,8 +47,9 @@ std::string class_html(const Assignment& assignment, std::span<const StudentResu
               {"exercises", Json::array()},
               {"students", Json::array()}};
     for (const AssignedExercise& exercise : assignment.exercises) {
+        // So that two students who both left the starter as it was are not taken for copiers.
         page["exercises"].push_back(
-            {{"name", exercise.suite.name}, {"starter", starter_sum(exercise.suite)}});
+            {{"name", exercise.suite.name}, {"starter", checksum(starter_code(exercise))}});
     }
     for (const StudentResult& student : students) {
         Json results = Json::array();

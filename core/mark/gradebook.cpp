@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace gpulab::host {
 
 namespace {
@@ -14,12 +16,22 @@ std::string number_at_end(const std::string& text) {
     return text.substr(text.find_last_not_of("0123456789") + 1);
 }
 
-// Canvas adds the assignment's number to its title: "Week 3 (4711)".
-bool is_canvas_title(std::string_view heading, std::string_view title) {
+constexpr std::string_view blackboard_total = " [Total Pts: ";
+
+// Canvas adds a number to the assignment's title, "Week 3 (4711)", and Blackboard adds its points.
+bool is_title_of(std::string_view heading, std::string_view title) {
     const std::size_t open = heading.rfind(" (");
-    return open != heading.npos &&
-           heading.find_first_not_of("0123456789", open + 2) == heading.size() - 1 &&
-           same_name(trim(heading.substr(0, open)), title);
+    const bool is_numbered =
+        open != heading.npos &&
+        heading.find_first_not_of("0123456789", open + 2) == heading.size() - 1;
+    return same_name(trim(heading.substr(0, heading.find(blackboard_total))), title) ||
+           (is_numbered && same_name(trim(heading.substr(0, open)), title));
+}
+
+// Moodle drops or replaces punctuation when it names a folder.
+std::string without_punctuation(std::string name) {
+    std::erase_if(name, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });
+    return name;
 }
 
 // In ASCII, so that it suits a sheet in any encoding.
@@ -36,10 +48,14 @@ std::string comment_for(const Assignment& assignment, const StudentResult& stude
 
 } // namespace
 
-Gradebook::Gradebook(const std::filesystem::path& file, const std::string& title,
+Gradebook::Gradebook(const std::filesystem::path& file, const std::string& title, Site site,
                      const GradebookColumns& columns)
-    : name_(file), sheet_(file) {
-    const auto usual_id = find_column({"ID", "Identifier", "Username", "github_username"});
+    : name_(file), sheet_(file), site_(site) {
+    const auto usual_id = find_column({site == Site::github       ? "github_username"
+                                       : site == Site::blackboard ? "Username"
+                                       : site == Site::moodle     ? "Identifier"
+                                                                  : "ID",
+                                       "ID", "Identifier", "Username", "github_username"});
     id_column_ = columns.id.empty() && usual_id
                      ? *usual_id
                      : require_column(columns.id.empty() ? "ID" : columns.id, "id-column");
@@ -76,9 +92,8 @@ std::size_t Gradebook::require_column(const std::string& title, std::string_view
 
 std::size_t Gradebook::find_grade_column(const std::string& title) const {
     std::vector<std::string> fitting = sheet_.titles();
-    std::erase_if(fitting, [&](const std::string& heading) {
-        return !is_canvas_title(heading, title) && !same_name(heading, title);
-    });
+    std::erase_if(fitting,
+                  [&](const std::string& heading) { return !is_title_of(heading, title); });
     if (fitting.size() > 1) {
         throw UsageError(fmt::format("{} has several columns for {}; name {} with --grade-column",
                                      name_, in_quotes(title), join_words(fitting)));
@@ -91,15 +106,59 @@ std::size_t Gradebook::find_grade_column(const std::string& title) const {
                           "grade-column");
 }
 
+std::string Gradebook::id_in(std::size_t row) const {
+    const std::string cell = sheet_.cell(row, id_column_);
+    return site_ == Site::moodle ? number_at_end(cell) : cell;
+}
+
+// Moodle names a group's folder after the group, with a number that is no student's. Its sheet
+// has the students' names in the second column, and their groups in a later one.
+void Gradebook::share_among_groups(std::vector<Submission>& submissions) const {
+    const std::size_t first_column = find_column({"Full name"}).value_or(1) + 1;
+    const std::size_t end_column = std::min(grade_column_, sheet_.titles().size());
+    std::multimap<std::string, std::string> members;
+    std::set<std::pair<std::string, std::string>> students;
+    for (std::size_t row = 1; row < sheet_.rows(); ++row) {
+        students.emplace(id_in(row), without_punctuation(sheet_.cell(row, first_column - 1)));
+        for (std::size_t column = first_column; column < end_column; ++column) {
+            members.emplace(without_punctuation(sheet_.cell(row, column)), id_in(row));
+        }
+    }
+    std::vector<Submission> shared;
+    for (Submission& submission : submissions) {
+        const std::string name = without_punctuation(submission.student);
+        const auto [first, last] = members.equal_range(name);
+        if (first == last || name.empty() || students.contains({submission.id, name})) {
+            shared.push_back(std::move(submission));
+            continue;
+        }
+        for (auto member = first; member != last; ++member) {
+            shared.push_back(submission);
+            shared.back().id = member->second;
+            submission.feedback_path.clear();
+        }
+    }
+    submissions = std::move(shared);
+}
+
 void Gradebook::add_students(Download& download) {
     const auto name_column = find_column({"Student", "Full name"});
     const auto status_column = find_column({"Status"});
     std::vector<Submission>& submissions = download.submissions;
+    if (site_ == Site::moodle) {
+        share_among_groups(submissions);
+    }
+    for (Submission& one : submissions) {
+        if (!one.id.empty() && std::ranges::count_if(submissions, [&](const Submission& any) {
+                                   return same_name(any.id, one.id);
+                               }) > 1) {
+            one.problem = "several submissions have the gradebook's id " + in_quotes(one.id);
+        }
+    }
     const std::string example = submissions.front().id;
     bool has_any = false;
     for (std::size_t row = 1; row < sheet_.rows(); ++row) {
-        const std::string cell = sheet_.cell(row, id_column_);
-        const std::string id = download.site == Site::moodle ? number_at_end(cell) : cell;
+        const std::string id = id_in(row);
         if (id.empty()) { // such as Canvas's row of the points possible
             continue;
         }
@@ -126,7 +185,16 @@ void Gradebook::add_students(Download& download) {
 }
 
 std::string Gradebook::possible_points_cell() const {
-    const auto column = find_column({"Maximum Grade"});
+    const std::string heading = sheet_.cell(0, grade_column_);
+    if (const std::size_t at = heading.find(blackboard_total); at != std::string::npos) {
+        const std::string rest = heading.substr(at + blackboard_total.size());
+        return rest.substr(0, rest.find_first_of(" ]"));
+    }
+    auto column = find_column({"Maximum Grade"});
+    // Under a translated title, it still follows the grade.
+    if (!column && site_ == Site::moodle && !find_column({"Grade"})) {
+        column = grade_column_ + 1;
+    }
     for (std::size_t row = 1; row < sheet_.rows(); ++row) {
         if (column || same_name(sheet_.cell(row, 0), "Points Possible")) {
             return sheet_.cell(row, column.value_or(grade_column_));
@@ -143,7 +211,9 @@ std::optional<double> Gradebook::possible_points() const {
 
 std::string Gradebook::filled(const Assignment& assignment, std::span<const StudentResult> students,
                               double scale) const {
-    const char decimal_mark = possible_points_cell().find(',') == std::string::npos ? '.' : ',';
+    const bool has_comma =
+        possible_points() && possible_points_cell().find(',') != std::string::npos;
+    const char decimal_mark = has_comma ? ',' : '.';
     Sheet sheet = sheet_;
     for (const StudentResult& student : students) {
         const auto grade = student.grade();

@@ -18,7 +18,7 @@ struct GradebookColumns {
 class Gradebook {
 public:
     // `title` is the assignment's. Throws UsageError.
-    Gradebook(const std::filesystem::path& file, const std::string& title,
+    Gradebook(const std::filesystem::path& file, const std::string& title, Site site,
               const GradebookColumns& columns);
 
     // Takes each student's name and lateness from the sheet, and adds those who handed in nothing.
@@ -38,9 +38,12 @@ private:
     std::size_t require_column(const std::string& title, std::string_view option) const;
     std::size_t find_grade_column(const std::string& title) const;
     std::string possible_points_cell() const;
+    std::string id_in(std::size_t row) const;
+    void share_among_groups(std::vector<Submission>& submissions) const;
 
     std::string name_;
     Sheet sheet_;
+    Site site_;
     std::size_t id_column_ = 0;
     std::size_t grade_column_ = 0;
     std::optional<std::size_t> comments_column_;

@@ -21,12 +21,15 @@ Json test_json(const AssignedExercise& exercise, const ExerciseResult& result,
                      ? output + "\n\n" + result.mark->feedback
                      : "No file was handed in for it. It should be named " + exercise.file + ".";
     }
+    // Every part but the first depends on the hidden cases, if there are any.
+    const bool is_hidden = &part != result.points.data() &&
+                           exercise.suite.visible_cases().size() < exercise.suite.cases().size();
     return {{"name", exercise.suite.name + ": " + part.name},
             {"score", in_hundredths(part.earned)},
             {"max_score", in_hundredths(part.possible)},
             {"output", output},
             {"output_format", "text"},
-            {"visibility", part.name == hidden_part ? "after_published" : "visible"}};
+            {"visibility", is_hidden ? "after_published" : "visible"}};
 }
 
 } // namespace
@@ -43,9 +46,12 @@ std::string gradescope_results(const Assignment& assignment, const StudentResult
         for (const PointsPart& part : result.points) {
             tests.push_back(test_json(exercise, result, part));
         }
-        if (result.mark && result.mark->verdict == Grade::passed) {
+        std::vector<MarkedCase> visible = result.mark.value_or(Mark()).cases;
+        visible.resize(exercise.suite.visible_cases().size());
+        if (std::ranges::count(visible, Status::passed, &MarkedCase::status) ==
+            std::ssize(visible)) {
             leaderboard.push_back({{"name", exercise.suite.name + ": sectors of global memory"},
-                                   {"value", global_sectors(*result.mark)},
+                                   {"value", global_sectors(visible)},
                                    {"order", "asc"}});
         }
     }

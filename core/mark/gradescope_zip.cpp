@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view setup_script = R"(#!/usr/bin/env bash
 # Gradescope runs this once, when it builds the autograder's image.
 set -euo pipefail
-if ! command -v c++ >/dev/null; then
+if ! command -v c++ >/dev/null || [[ ! -d /usr/include/thrust ]]; then
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++ libthrust-dev
 fi

@@ -52,7 +52,7 @@ std::vector<PointsPart> points_of(const AssignedExercise& exercise, const Mark& 
     };
     add_cases("cases", 0, visible);
     if (visible < total) {
-        add_cases(hidden_part, visible, total);
+        add_cases("hidden cases", visible, total);
     }
 
     // An empty solve has no race and breaks no limit, and small cases hide both.

@@ -12,8 +12,6 @@ struct PointsPart {
     std::string reason{}; // for the student, so it names no hidden case
 };
 
-inline constexpr std::string_view hidden_part = "hidden cases";
-
 // A mark with no cases earns nothing.
 std::vector<PointsPart> points_of(const AssignedExercise& exercise, const Mark& mark);
 

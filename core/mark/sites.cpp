@@ -1,7 +1,9 @@
 #include "mark/sites.h"
 
 #include <algorithm>
+#include <map>
 #include <regex>
+#include <set>
 
 namespace gpulab::host {
 
@@ -55,6 +57,29 @@ std::optional<SiteName> blackboard_name(const std::string& name) {
                     .is_receipt = !part[4].matched};
 }
 
+// Any name with two numbers has Canvas's form, as ann_2026_01_a.cu does. But in Canvas's, the
+// first number stands for one student, and the second for one file.
+bool are_from_canvas(std::span<const std::string> names) {
+    std::map<std::string, std::string> students;
+    std::set<std::pair<std::string, std::uint64_t>> attachments;
+    std::set<std::string> own_names;
+    std::size_t fitting = 0;
+    for (const std::string& name : names) {
+        const auto read = read_site_name(Site::canvas, name);
+        if (!read || read->own_name.find('.') == std::string::npos) {
+            continue;
+        }
+        ++fitting;
+        own_names.insert(read->own_name);
+        if (students.emplace(read->id, read->student).first->second != read->student ||
+            (read->attachment > 0 && !attachments.emplace(read->id, read->attachment).second)) {
+            return false;
+        }
+    }
+    return fitting > 0 && 2 * fitting >= names.size() &&
+           (students.size() > 1 || own_names.size() == fitting);
+}
+
 } // namespace
 
 std::optional<SiteName> read_site_name(Site site, const std::string& name) {
@@ -68,17 +93,12 @@ std::optional<SiteName> read_site_name(Site site, const std::string& name) {
 }
 
 Site site_of(std::span<const std::string> names) {
-    // Canvas comes last, because any name with two numbers in it has its form.
-    for (const Site site : {Site::moodle, Site::blackboard, Site::canvas}) {
-        const auto fitting = std::ranges::count_if(names, [&](const std::string& name) {
-            const auto read = read_site_name(site, name);
-            return read && (site != Site::canvas || read->own_name.find('.') != std::string::npos);
-        });
-        if (fitting > 0 && (site != Site::canvas || 2 * fitting >= std::ssize(names))) {
+    for (const Site site : {Site::moodle, Site::blackboard}) {
+        if (std::ranges::any_of(names, [&](auto& name) { return !!read_site_name(site, name); })) {
             return site;
         }
     }
-    return Site::plain;
+    return are_from_canvas(names) ? Site::canvas : Site::plain;
 }
 
 std::string without_canvas_suffix(const std::string& name) {

@@ -1,6 +1,7 @@
 // The names that course sites give to what students hand in. docs/marking.md lists them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -9,6 +10,9 @@
 namespace gpulab::host {
 
 enum class Site { plain, canvas, moodle, blackboard, github };
+inline constexpr std::array site_names{"the students' own names", "Canvas's names",
+                                       "Moodle's names", "Blackboard's names",
+                                       "GitHub Classroom's names"};
 
 // What the name of a file or folder at the top of a download says.
 struct SiteName {
@@ -25,7 +29,7 @@ struct SiteName {
 // Nothing if the name is not of this site's form.
 std::optional<SiteName> read_site_name(Site site, const std::string& name);
 
-// The site whose form most of these names have, or else `plain`.
+// The site that these names are from, or else `plain`.
 Site site_of(std::span<const std::string> names);
 
 // Canvas adds -1, -2 or a UUID to a name that the student has used before.

@@ -41,9 +41,29 @@ void drop_replaced(Files& files) {
     });
 }
 
+// A browser saves a second a.cu as "a (1).cu".
+std::string without_copy_number(const fs::path& path) {
+    std::string stem = path.stem();
+    if (const std::size_t open = stem.rfind(" (");
+        open != std::string::npos &&
+        stem.find_first_not_of("0123456789", open + 2) == stem.size() - 1 && stem.ends_with(')')) {
+        stem.erase(open);
+    }
+    return stem + path.extension().string();
+}
+
 bool is_named(const SubmittedFile& file, std::string_view name) {
     return same_name(fs::path(file.path).filename().string(), name) ||
-           same_name(fs::path(file.plain_path).filename().string(), name);
+           same_name(without_copy_number(file.plain_path), name);
+}
+
+// Empty if all have the same bytes.
+std::string why_ambiguous(const Files& files, std::string_view role) {
+    const auto other =
+        std::ranges::find_if(files, [&](auto* file) { return file->bytes != files[0]->bytes; });
+    return other == files.end() ? ""
+                                : fmt::format("both '{}' and '{}' could be {}", files[0]->path,
+                                              (*other)->path, role);
 }
 
 // A declaration, as in problem.h, does not count. Zero bytes are passed over, so that a file in
@@ -61,12 +81,12 @@ bool defines_solve(const SubmittedFile& file) {
     return false;
 }
 
+bool is_in_folder_of(const SubmittedFile& file, const AssignedExercise& exercise) {
+    return same_name(fs::path(file.path).parent_path().filename().string(), exercise.lab());
+}
+
 Files named_for(const Submission& submission, const Assignment& assignment,
                 const AssignedExercise& exercise) {
-    const auto is_in_folder_of = [](const SubmittedFile& file, const AssignedExercise& any) {
-        return same_name(fs::path(file.path).parent_path().filename().string(),
-                         any.suite.edge_cases.front().lab);
-    };
     // Two labs may have an exercise of the same name, as in matmul/tiled.cu and transpose/tiled.cu.
     Files files = files_where(submission, [&](const SubmittedFile& file) {
         return is_named(file, exercise.file) &&
@@ -79,11 +99,18 @@ Files named_for(const Submission& submission, const Assignment& assignment,
     return files;
 }
 
+bool is_claimed(const SubmittedFile& file, const Assignment& assignment) {
+    return std::ranges::any_of(assignment.exercises,
+                               [&](auto& any) { return is_named(file, any.file); });
+}
+
+bool is_starter(const SubmittedFile& file, const AssignedExercise& exercise) {
+    return without_spacing(file.bytes) == starter_code(exercise);
+}
+
 Files unclaimed_solutions(const Submission& submission, const Assignment& assignment) {
     Files files = files_where(submission, [&](const SubmittedFile& file) {
-        return defines_solve(file) && std::ranges::none_of(assignment.exercises, [&](auto& any) {
-                   return is_named(file, any.file);
-               });
+        return defines_solve(file) && !is_claimed(file, assignment);
     });
     // part-1.cu and part-2.cu are two files, but mine.cu and mine-1.cu are two versions of one.
     if (std::ranges::any_of(files, [](auto* file) { return file->path == file->plain_path; })) {
@@ -92,46 +119,93 @@ Files unclaimed_solutions(const Submission& submission, const Assignment& assign
     return files;
 }
 
+// Such as tiled.docx for tiled.cu. Empty if there is none.
+std::string near_miss(const Submission& submission, const Assignment& assignment,
+                      const AssignedExercise& exercise) {
+    std::vector<std::string> paths = submission.other_files;
+    for (const SubmittedFile& file : submission.files) {
+        if (!is_claimed(file, assignment)) {
+            paths.push_back(file.path);
+        }
+    }
+    const auto found = std::ranges::find_if(paths, [&](const fs::path& path) {
+        return lower_case(path.filename().string())
+            .starts_with(lower_case(fs::path(exercise.file).stem().string()));
+    });
+    return found == paths.end() ? "" : *found;
+}
+
 // As forgiving as the student's own machine, and as the site makes necessary: letter case is
 // ignored, and a site may have dropped the folders.
-std::optional<SourceFile> find_header(const Submission& submission, const fs::path& wanted) {
+std::optional<SourceFile> find_header(const Submission& submission, std::string& problem,
+                                      const fs::path& wanted) {
     std::string path = wanted;
     std::ranges::replace(path, '\\', '/');
     path = fs::path(path).lexically_normal();
-    Files files = files_where(submission, [&](const SubmittedFile& file) {
-        return is_named(file, fs::path(path).filename().string());
-    });
+    const std::string name = fs::path(path).filename();
+    Files files = files_where(submission, [&](auto& file) { return is_named(file, name); });
     drop_replaced(files);
     prefer(files, [&](auto* file) {
         return same_name(file->path, path) || same_name(file->plain_path, path);
     });
     prefer(files, [&](auto* file) { return file->path == path; });
-    return files.empty() ? std::nullopt
-                         : std::optional(SourceFile{files[0]->path, files[0]->bytes});
+    if (files.empty()) {
+        if (std::ranges::any_of(submission.other_files, [&](const fs::path& other) {
+                return same_name(other.filename().string(), name);
+            })) {
+            problem = fmt::format("'{}' is included, but only source files are read", name);
+        }
+        return std::nullopt;
+    }
+    // The lab's own problem.h is used, whichever this is.
+    if (problem.empty() && name != "problem.h") {
+        problem = why_ambiguous(files, "the header " + name);
+    }
+    return SourceFile{files[0]->path, files[0]->bytes};
 }
 
 } // namespace
 
 SolutionFile find_solution(const Submission& submission, const Assignment& assignment,
                            const AssignedExercise& exercise) {
+    const auto is_changed = [&](auto* file) { return !is_starter(*file, exercise); };
     Files files = named_for(submission, assignment, exercise);
-    if (files.empty()) {
-        files = unclaimed_solutions(submission, assignment);
+    if (std::ranges::none_of(files, is_changed)) {
+        std::ranges::copy(unclaimed_solutions(submission, assignment), std::back_inserter(files));
     }
+    prefer(files, is_changed);
     if (files.empty()) {
-        return {};
+        const std::string path = near_miss(submission, assignment, exercise);
+        return {.problem = path.empty() ? ""
+                                        : fmt::format("'{}' may be meant for {}, but it is not "
+                                                      "source code that defines solve()",
+                                                      path, exercise.suite.name)};
     }
     const SubmittedFile& first = *files.front();
-    if (const auto other =
-            std::ranges::find_if(files, [&](auto* file) { return file->bytes != first.bytes; });
-        other != files.end()) {
-        return {.problem = fmt::format("both '{}' and '{}' could be the solution to {}", first.path,
-                                       (*other)->path, exercise.suite.name)};
+    std::string problem = why_ambiguous(files, "the solution to " + exercise.suite.name);
+    for (const AssignedExercise& other : assignment.exercises) {
+        if (other.lab() != exercise.lab() && is_named(first, other.file) &&
+            !is_in_folder_of(first, exercise)) {
+            problem = fmt::format("'{}' could be for several labs, and is in no folder named "
+                                  "after one",
+                                  first.path);
+        }
     }
-    Sources sources = gather_sources({first.path, first.bytes}, exercise.suite.problem_header,
-                                     std::bind_front(find_header, std::cref(submission)));
-    return sources.refusal.empty() ? SolutionFile{std::move(sources)}
-                                   : SolutionFile{.problem = sources.refusal};
+    if (!problem.empty()) {
+        return {.problem = problem};
+    }
+    Sources sources =
+        gather_sources({first.path, first.bytes}, exercise.suite.problem_header,
+                       std::bind_front(find_header, std::cref(submission), std::ref(problem)));
+    problem = problem.empty() ? sources.refusal : problem;
+    return problem.empty() ? SolutionFile{std::move(sources)} : SolutionFile{.problem = problem};
+}
+
+std::string starter_code(const AssignedExercise& exercise) {
+    const std::string* starter =
+        find_named(exercise.suite.work.catalog.lab(exercise.lab()).files,
+                   "starters/" + exercise.suite.edge_cases.front().variant + ".cu");
+    return starter == nullptr ? "" : without_spacing(*starter);
 }
 
 std::string without_spacing(std::string_view source) {

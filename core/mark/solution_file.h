@@ -16,6 +16,9 @@ struct SolutionFile {
 SolutionFile find_solution(const Submission& submission, const Assignment& assignment,
                            const AssignedExercise& exercise);
 
+// The exercise's starter, without spacing.
+std::string starter_code(const AssignedExercise& exercise);
+
 // C++ source with no comments, and no white space outside its string literals.
 std::string without_spacing(std::string_view source);
 

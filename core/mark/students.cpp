@@ -77,6 +77,20 @@ void note_if_no_solution(StudentResult& student) {
     }
 }
 
+// What the file uses that a GPU has and the emulator lacks. Empty if there is no such thing.
+std::string emulator_gap(const Mark& mark) {
+    for (const MarkedCase& one : mark.cases) {
+        const auto gap = std::ranges::find(one.findings, "unsupported", &Finding::kind);
+        if (gap != one.findings.end()) {
+            return gap->message;
+        }
+    }
+    const bool is_gap = mark.verdict == Grade::build_error &&
+                        (matches_pattern("*: error: the emulator*", mark.reason) ||
+                         matches_pattern("*error: thrust/*: No such file*", mark.reason));
+    return is_gap ? mark.reason : "";
+}
+
 class ClassMarker {
 public:
     explicit ClassMarker(const Assignment& assignment) : assignment_(assignment) {
@@ -138,6 +152,9 @@ public:
             } else if (done->second.verdict == Grade::machine_fault) {
                 add_problem(student, State::machine_fault,
                             "machine fault, which --resume tries again: " + done->second.reason);
+                mark.reset();
+            } else if (const std::string gap = emulator_gap(done->second); !gap.empty()) {
+                add_problem(student, State::needs_a_person, "it cannot be judged here: " + gap);
                 mark.reset();
             } else {
                 mark = done->second;

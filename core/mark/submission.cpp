@@ -47,18 +47,19 @@ std::vector<std::string> path_parts(std::string_view path) {
 }
 
 bool is_clutter(std::span<const std::string> parts) {
-    constexpr std::array names{"__macosx",    "thumbs.db",    "desktop.ini",
-                               "__pycache__", "node_modules", "cmakefiles"};
+    constexpr std::array names{"__macosx",     "thumbs.db",  "desktop.ini", "__pycache__",
+                               "node_modules", "cmakefiles", "venv",        "site-packages"};
+    // Moodle's folder for a student who has only one name starts with ". ".
     return std::ranges::count(parts, "..") == 0 &&
            std::ranges::any_of(parts, [&](const std::string& part) {
-               return part.starts_with('.') || part.ends_with('~') ||
+               return (part.starts_with('.') && !part.starts_with(". ")) || part.ends_with('~') ||
                       std::ranges::count(names, lower_case(part)) > 0;
            });
 }
 
 bool has_source_name(std::string_view path) {
-    constexpr std::array endings{".cu", ".cuh", ".h",   ".hh",  ".hpp", ".hxx", ".c",
-                                 ".cc", ".cpp", ".cxx", ".inc", ".inl", ".tpp", ".cu.txt"};
+    constexpr std::array endings{".cu",  ".cuh", ".h",   ".hh",  ".hpp", ".hxx", ".c",     ".cc",
+                                 ".cpp", ".cxx", ".inc", ".inl", ".ipp", ".tpp", ".cu.txt"};
     const std::string name = lower_case(path);
     return std::ranges::any_of(endings, [&](const char* end) { return name.ends_with(end); });
 }
@@ -77,7 +78,7 @@ void SubmissionReader::add(const ArchiveEntry& entry, SubmittedFile file) {
 }
 
 void SubmissionReader::add_at_depth(const ArchiveEntry& entry, SubmittedFile file, int depth) {
-    constexpr std::size_t most_other_files = 5;
+    constexpr std::size_t most_other_files = 200;
     constexpr std::size_t longest_part = 255;
     const std::vector<std::string> parts = path_parts(file.path);
     if (std::ranges::count(parts, "..") > 0) {
@@ -95,7 +96,8 @@ void SubmissionReader::add_at_depth(const ArchiveEntry& entry, SubmittedFile fil
     if (entry.kind == ArchiveEntry::Kind::folder || parts.empty()) {
         return;
     }
-    if (has_archive_name(file.path)) {
+    // Canvas names a second hw.tar.gz as hw.tar-1.gz.
+    if (has_archive_name(file.path) || has_archive_name(file.plain_path)) {
         add_archive(entry, file, depth + 1);
     } else if (has_source_name(file.path) ||
                std::ranges::any_of(also_sources_, std::bind_front(same_name, parts.back()))) {
@@ -107,7 +109,7 @@ void SubmissionReader::add_at_depth(const ArchiveEntry& entry, SubmittedFile fil
             read_within(entry, file.path, source_bytes_, max_source_bytes, "of source code");
         submission_.files.push_back(std::move(file));
     } else if (submission_.other_files.size() < most_other_files) {
-        submission_.other_files.push_back(file.path);
+        submission_.other_files.push_back(file.plain_path);
     }
 }
 

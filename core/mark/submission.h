@@ -28,7 +28,7 @@ struct Submission {
     std::string feedback_path{}; // empty if the site would take no feedback back
     bool is_late = false;
     std::vector<SubmittedFile> files{};
-    std::vector<std::string> other_files{}; // the paths of the first few that are not source code
+    std::vector<std::string> other_files{}; // the first paths that are not source code
     std::string problem{};                  // why it cannot be marked
 };
 

@@ -3,6 +3,8 @@
 
 #include "model/result.h"
 
+#include <span>
+
 namespace gpulab::host {
 
 enum class Grade { passed, wrong_answer, build_error, crash, timeout, machine_fault };
@@ -39,10 +41,10 @@ struct Mark {
     std::optional<Time> reference_time{}; // of the variant that points for speed are measured by
 };
 
-// The memory traffic of all its cases, which stands in for the time where there is no GPU.
-inline std::uint64_t global_sectors(const Mark& mark) {
+// The memory traffic of these cases, which stands in for the time where there is no GPU.
+inline std::uint64_t global_sectors(std::span<const MarkedCase> cases) {
     std::uint64_t sum = 0;
-    for (const MarkedCase& one : mark.cases) {
+    for (const MarkedCase& one : cases) {
         const Counts counts = one.counts.value_or(Counts());
         sum += counts[Count::global_load_sectors] + counts[Count::global_store_sectors];
     }

@@ -138,12 +138,21 @@ TEST_CASE("the other sites' downloads fill their sheets") {
 
     course.write("flat/Kurs/Åsa Öst_13_assignsubmission_file_thread_per_element.cu",
                  nearly_right());
-    check_sheet("flat", "ID;Bewertung;Maximum Grade\r\nTeilnehmer/in13;;\"2,00\"\r\n",
-                "ID;Bewertung;Maximum Grade\r\nTeilnehmer/in13;1,6;\"2,00\"\r\n",
+    check_sheet("flat", "ID;Bewertung;Bestwertung\r\nTeilnehmer/in13;;\"2,00\"\r\n",
+                "ID;Bewertung;Bestwertung\r\nTeilnehmer/in13;1,6;\"2,00\"\r\n",
                 {"--grade-column", "Bewertung", "--scale"});
     CHECK(course.feedback().contains("Åsa Öst_13_assignsubmission_file_feedback.txt"));
     CHECK(course.mark("flat", {"--gradebook", "sheet.csv"}).err ==
           has("name one with --grade-column"));
+
+    // A group's number is not that of a participant.
+    course.write_all("groups", {{"Team A_12_assignsubmission_file/a.cu", adding()},
+                                {". Sukarno_14_assignsubmission_file/a.cu", nearly_right()}});
+    check_sheet("groups",
+                "Identifier,Full name,Group,Grade\nP 11,Ann,Team_A,\nP 12,Bo,B,\nP 13,Cy,Team_A,\n"
+                "P 14,. Sukarno,,\n",
+                "Identifier,Full name,Group,Grade\nP 11,Ann,Team_A,10\nP 12,Bo,B,\n"
+                "P 13,Cy,Team_A,10\nP 14,. Sukarno,,8\n");
 
     course.write("week3.yaml", read_file(course / "week3.yaml") + "due: 2026-10-01 12:00\n");
     course.write(
@@ -153,8 +162,8 @@ TEST_CASE("the other sites' downloads fill their sheets") {
              {"Week_3_r_lé_attempt_2026-10-01-12-01-00_thread_per_element.cu", adding()},
              {"Week_3_r_lé_attempt_2026-10-01-12-01-00.txt", "Name: R Lé (r_lé)\r\n"},
              {"Week_3_sam_attempt_2026-10-01-12-00-30_thread_per_element.cu", nearly_right()}}));
-    check_sheet("bb.zip", "Username\tWeek 3\nr_lé\nsam\t\n",
-                "Username\tWeek 3\nr_lé\t10\nsam\t8\n");
+    const std::string heading = "Username\tWeek 3 [Total Pts: 20 Score] |4711\n";
+    check_sheet("bb.zip", heading + "r_lé\nsam\t\n", heading + "r_lé\t20\nsam\t16\n", {"--scale"});
     CHECK(course.rows()["r_lé"]["late"] == "yes");
     CHECK(course.rows()["r_lé"]["student"] == "R Lé");
     CHECK(course.rows()["sam"]["late"] == "no");
@@ -162,8 +171,8 @@ TEST_CASE("the other sites' downloads fill their sheets") {
     course.write_all("week-3-submissions", {{"week-3-ann-b/thread_per_element.cu", adding()},
                                             {"week-3-ann-b/.git/thread_per_element.cu", "old"},
                                             {"week-3-kim/THREAD_PER_ELEMENT.CU", nearly_right()}});
-    check_sheet("week-3-submissions", "github_username,Week 3\nann-b,\nKim,\n",
-                "github_username,Week 3\nann-b,10\nKim,8\n");
+    check_sheet("week-3-submissions", "identifier,github_username,Week 3\nA,ann-b,\nK,Kim,\n",
+                "identifier,github_username,Week 3\nA,ann-b,10\nK,Kim,8\n");
 
     course.write_all("plain", {{"Zoë/thread_per_element.cu", adding()},
                                {"kim_2026_01_b/thread_per_element.cu", nearly_right()}});
