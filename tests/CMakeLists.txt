@@ -1,5 +1,6 @@
 find_package(doctest REQUIRED GLOBAL)
 find_package(nlohmann_json 3.10 REQUIRED GLOBAL)
+find_package(primesieve QUIET) # without it there is no sieve lab
 
 # The tests' own kernels are built once, as PTX for the oldest GPU.
 if(GPULAB_HAS_CUDA)

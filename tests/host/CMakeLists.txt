@@ -15,7 +15,10 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 gpulab_add_tests(host SOURCES ${sources} LIBRARIES gpulab_core)
-add_dependencies(host_tests gpulab pipeline_emulator sieve_emulator)
+add_dependencies(host_tests gpulab pipeline_emulator)
+if(primesieve_FOUND)
+    add_dependencies(host_tests sieve_emulator)
+endif()
 gpulab_ship_directory(fixtures ${GPULAB_TEST_DIR}/host/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
 
 add_test_module(faulty_emulator faulty/faulty.emulator.so

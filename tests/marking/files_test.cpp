@@ -37,7 +37,9 @@ TEST_CASE("a class is split among its students, however it was packed") {
 
 TEST_CASE("nobody gets 0 for a file that was chosen wrongly, or that needs a GPU") {
     const Course course("points: 10}\n  - {exercise: vector_add/grid_stride, points: 0");
-    REQUIRE(course.gpulab({"starter", "vector_add", "--out", "class/starter"}).exit_code == 0);
+    REQUIRE(course.gpulab({"starter", "vector_add"}).exit_code == 0);
+    std::filesystem::create_directory(course / "class");
+    std::filesystem::rename(course / "vector_add", course / "class/starter");
     const std::string asked = usual_file;
     const std::string with_header = "#include \"sum.h\"\n" + adding();
     course.write_all("class", {{"starter/mine.cu", adding()},
