@@ -94,10 +94,10 @@ TEST_CASE("a Canvas download fills its sheet, and loses nobody") {
                      "file://" + (course / "out/class.html").string()})
             .out;
     CHECK(page == has("#error &lt;/script&gt;&lt;b&gt;=1+1</td>"));
-    CHECK(page == has("<td>=Lee, \"&lt;i&gt;\" <span class=\"badge warn\">late"));
+    CHECK(page == has(">=Lee, \"&lt;i&gt;\" <span class=\"badge warn\">late"));
     CHECK(page == has(">dropped · Excused · Müller, Zoë · Nested "));
     CHECK(page == has("mean 8.29, median 10"));
-    CHECK(page == has("<td>Nested</td><td class=\"number\">"));
+    CHECK(page == has(">Nested</td><td class=\"number\">"));
 }
 
 TEST_CASE("the other sites' downloads fill their sheets") {

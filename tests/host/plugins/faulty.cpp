@@ -115,6 +115,10 @@ std::string share_a_core(const Trial& trial) {
     for (int i = 0; i < 7 && !is_child; ++i) {
         is_child = fork() == 0;
     }
+    // A variant's own children count towards its time, so these are made orphans.
+    if (is_child && fork() != 0) {
+        _exit(0);
+    }
     for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 5;) {
     }
     if (is_child) {
