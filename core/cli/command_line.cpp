@@ -135,8 +135,8 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
 
 std::string help_text(const Command& command) {
     std::ostringstream text;
-    text << "Usage: gpulab " << command.name << " [OPTIONS]" << (command.operands.empty() ? "" : " ")
-         << command.operands << "\n\n"
+    text << "Usage: gpulab " << command.name << " [OPTIONS]"
+         << (command.operands.empty() ? "" : " ") << command.operands << "\n\n"
          << command.summary << ".\n\n"
          << describe_options(command);
     return text.str();

@@ -46,9 +46,9 @@ std::vector<std::string> compiler_words(std::span<const std::string> words) {
 } // namespace
 
 std::vector<Option> program_options() {
-    return {{"checks", "all|auto|none",
-             "auto, the default, checks only some blocks of a long program"},
-            {"json", "FILE", "write what was found to this file too"}};
+    return {
+        {"checks", "all|auto|none", "auto, the default, checks only some blocks of a long program"},
+        {"json", "FILE", "write what was found to this file too"}};
 }
 
 void refuse_to_overwrite_operands(const CommandLine& line) {
