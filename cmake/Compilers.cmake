@@ -27,7 +27,8 @@ set(GPULAB_COMMON_HEADERS <algorithm> <chrono> <filesystem> <fstream> <functiona
     <mutex> <optional> <ranges> <set> <span> <sstream> <string> <thread> <variant> <vector>)
 
 # Compiles the target's files of each folder as one, so that their templates are made only once.
-# Two files of a folder therefore cannot give the same name to different things.
+# Two files of a folder therefore cannot give the same name to different things. Each further
+# argument, such as "check,mark", lists folders that count as one.
 function(gpulab_compile_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
@@ -36,6 +37,11 @@ function(gpulab_compile_by_folder target)
         cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
         cmake_path(GET path PARENT_PATH folder)
         cmake_path(GET folder FILENAME group)
+        foreach(folders IN LISTS ARGN)
+            if(",${folders}," MATCHES ",${group},")
+                string(REPLACE , _ group ${folders})
+            endif()
+        endforeach()
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endforeach()
 endfunction()

@@ -16,7 +16,9 @@ target_compile_definitions(gpulab_core
 # The host mostly waits for workers, and -O1 builds the JSON code in half the time.
 set(GPULAB_HOST_OPTIMIZATION -O1 CACHE STRING "For the host program, in a Release build")
 target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:${GPULAB_HOST_OPTIMIZATION}>)
-gpulab_compile_by_folder(gpulab_core)
+gpulab_compile_by_folder(gpulab_core
+    common,model,process,catalog,session,measure results,worker,gate,report,run,slurm
+    check,mark,emulate,cli)
 target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core

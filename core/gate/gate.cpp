@@ -13,14 +13,14 @@ namespace gpulab::host {
 namespace {
 
 // The capabilities that are counts. The other three each have their own type.
-struct Limit {
+struct DeviceLimit {
     std::string_view name;
     std::uint64_t Capabilities::* field;
     std::string_view noun;
     bool in_bytes;
 };
 
-constexpr std::array<Limit, 4> limits{{
+constexpr std::array<DeviceLimit, 4> limits{{
     {"max_threads_per_block", &Capabilities::max_threads_per_block, "threads per block", false},
     {"shared_memory_per_block", &Capabilities::shared_memory_per_block,
      "of shared memory per block", true},
@@ -47,8 +47,8 @@ struct Shortfall {
     std::string found;
 };
 
-std::optional<Shortfall> shortfall_of(const Limit& limit, const Scalar& value, std::uint64_t has,
-                                      std::string_view device) {
+std::optional<Shortfall> shortfall_of(const DeviceLimit& limit, const Scalar& value,
+                                      std::uint64_t has, std::string_view device) {
     // A lab may state a size beyond 2^64 as a real.
     const auto exact = as_integer(value);
     const double real = as_real(value).value_or(0);
@@ -95,7 +95,7 @@ std::optional<Shortfall> shortfall_of(const Need& need, const Capabilities& has,
         return Shortfall{fmt::format("compute capability {:.1f}", needed),
                          fmt::format("but {} has {:.1f}", device, has.compute_capability)};
     }
-    if (const Limit* limit = find_by_name(limits, need.capability)) {
+    if (const DeviceLimit* limit = find_by_name(limits, need.capability)) {
         return shortfall_of(*limit, need.value, has.*limit->field, device);
     }
     return Shortfall{in_quotes(need.capability), "which this version of gpulab does not know"};
@@ -107,7 +107,7 @@ Named<Scalar> list_capabilities(const Capabilities& capabilities) {
     Named<Scalar> list{{"kind", capabilities.kind},
                        {"compute_capability", capabilities.compute_capability},
                        {"cooperative_launch", capabilities.cooperative_launch}};
-    for (const Limit& limit : limits) {
+    for (const DeviceLimit& limit : limits) {
         list.emplace_back(limit.name, capabilities.*limit.field);
     }
     return list;
@@ -131,7 +131,7 @@ Need parse_need(std::string_view capability, std::string_view value) {
                              level && *level >= 0 && *level < 30 ? level : std::nullopt,
                              "a version such as 8.0");
     }
-    if (const Limit* limit = find_by_name(limits, name)) {
+    if (const DeviceLimit* limit = find_by_name(limits, name)) {
         return limit->in_bytes
                    ? need_or_throw(name, value, parse_bytes(value), "a size such as 48KiB or 4GiB")
                    : need_or_throw(name, value, parse_unsigned(value), "a whole number");
@@ -149,7 +149,7 @@ Capabilities assume(Capabilities actual, std::span<const Need> assumptions) {
         } else if (name == "compute_capability") {
             actual.compute_capability =
                 std::min(actual.compute_capability, as_real(value).value_or(0));
-        } else if (const Limit* limit = find_by_name(limits, name)) {
+        } else if (const DeviceLimit* limit = find_by_name(limits, name)) {
             std::uint64_t& has = actual.*limit->field;
             has = std::min(has, static_cast<std::uint64_t>(as_integer(value).value_or(0)));
         }

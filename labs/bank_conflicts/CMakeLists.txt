@@ -1,1 +1,1 @@
-gpulab_add_lab(bank_conflicts JOIN_VARIANTS)
+gpulab_add_lab(bank_conflicts JOIN_FILES)

@@ -1,4 +1,4 @@
-gpulab_add_lab(bisection JOIN_VARIANTS)
+gpulab_add_lab(bisection JOIN_FILES)
 
 find_library(LAPACKE_LIBRARY lapacke)
 find_path(LAPACKE_INCLUDE_DIR lapacke.h)

@@ -1,1 +1,1 @@
-gpulab_add_lab(convolution JOIN_VARIANTS)
+gpulab_add_lab(convolution JOIN_FILES)

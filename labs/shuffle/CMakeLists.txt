@@ -1,1 +1,1 @@
-gpulab_add_lab(shuffle JOIN_VARIANTS)
+gpulab_add_lab(shuffle JOIN_FILES)

@@ -5,6 +5,6 @@ if(NOT primesieve_FOUND)
 endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
 
-gpulab_add_lab(sieve JOIN_VARIANTS LIBRARIES primesieve::primesieve)
+gpulab_add_lab(sieve JOIN_FILES LIBRARIES primesieve::primesieve)
 gpulab_add_peer(sieve primesieve peers/primesieve.cpp
                 LIBRARIES primesieve::primesieve OpenMP::OpenMP_CXX)

@@ -1,1 +1,1 @@
-gpulab_add_lab(vector_add JOIN_VARIANTS)
+gpulab_add_lab(vector_add JOIN_FILES)

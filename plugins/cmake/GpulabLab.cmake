@@ -1,6 +1,6 @@
 # gpulab_add_lab() and gpulab_add_peer(). docs/writing-a-lab.md shows how to use them.
 
-# gpulab_add_lab(NAME [JOIN_VARIANTS] [GPU_ONLY variant...] [LIBRARIES target...])
+# gpulab_add_lab(NAME [JOIN_FILES] [GPU_ONLY variant...] [LIBRARIES target...])
 #
 # Builds NAME.emulator.so and, with a CUDA Toolkit, NAME.cuda.so from the current folder:
 #   *.cpp           the lab and its check: the static library NAME_lab, shared by both plugins
@@ -8,16 +8,23 @@
 #   README.md, problem.h, starters/*   stored in the plugins, for `gpulab starter`
 # The target NAME_plugins builds them all.
 #
-# JOIN_VARIANTS compiles the variants as one file, which is several times faster. Each must then
-# have its #include lines at the top, outside any #if.
+# JOIN_FILES compiles the variants as one file, and the *.cpp as another, which is several times
+# faster. A variant must then have its #include lines at the top, outside any #if, and two *.cpp
+# cannot give one name to different things.
 function(gpulab_add_lab name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "JOIN_VARIANTS" "" "GPU_ONLY;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "JOIN_FILES" "" "GPU_ONLY;LIBRARIES")
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_library(${name}_lab STATIC ${sources})
     target_include_directories(${name}_lab PUBLIC .)
     target_link_libraries(${name}_lab PUBLIC gpulab::sdk ${arg_LIBRARIES})
     _gpulab_hide_symbols(${name}_lab)
     add_custom_target(${name}_plugins)
+    if(arg_JOIN_FILES)
+        set_target_properties(${name}_lab PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+        if(TARGET gpulab_sdk) # in gpulab's own tree
+            target_precompile_headers(${name}_lab REUSE_FROM gpulab_sdk)
+        endif()
+    endif()
 
     set(variants "")
     file(GLOB variant_files CONFIGURE_DEPENDS variants/*.cu)
@@ -30,7 +37,7 @@ function(gpulab_add_lab name)
 
     _gpulab_add_plugin(${name} emulator ${portable})
     target_link_libraries(${name}_emulator PRIVATE gpulab::emulator)
-    if(arg_JOIN_VARIANTS)
+    if(arg_JOIN_FILES)
         _gpulab_join_variants(file ${name}_emulator ${portable})
         _gpulab_add_emulator_source(${name}_emulator ${file})
     else()
@@ -43,7 +50,7 @@ function(gpulab_add_lab name)
 
     if(GPULAB_HAS_CUDA)
         _gpulab_add_plugin(${name} cuda ${variants})
-        if(arg_JOIN_VARIANTS)
+        if(arg_JOIN_FILES)
             _gpulab_join_variants(file ${name}_cuda ${variants})
             set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "${GPULAB_NVCC_OPTIONS}")
             target_sources(${name}_cuda PRIVATE ${file})

@@ -4,6 +4,7 @@ find_package(ZLIB REQUIRED GLOBAL)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(gpulab_data STATIC ${sources})
 add_library(gpulab::data ALIAS gpulab_data)
+gpulab_compile_by_folder(gpulab_data)
 target_link_libraries(gpulab_data PUBLIC gpulab::abi PRIVATE ZLIB::ZLIB)
 # A plugin that calls no reader must load on a machine that has no zlib.
 target_link_options(gpulab_data INTERFACE LINKER:--as-needed)

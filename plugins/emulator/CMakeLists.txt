@@ -28,7 +28,7 @@ target_include_directories(gpulab_emulator SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE
 # Every load and store of a watched kernel reads thread-local state, which this makes one instruction.
 target_compile_options(gpulab_emulator PRIVATE -ftls-model=initial-exec)
 target_link_options(gpulab_emulator PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete,-Bsymbolic-functions)
-gpulab_compile_by_folder(gpulab_emulator)
+gpulab_compile_by_folder(gpulab_emulator runtime,api)
 target_precompile_headers(gpulab_emulator PRIVATE
     ${GPULAB_COMMON_HEADERS} <condition_variable> <deque> <queue> <random> <fmt/format.h>)
 

@@ -12,7 +12,11 @@ target_link_libraries(gpulab_sdk INTERFACE $<${has_zlib}:gpulab::data>)
 target_compile_definitions(gpulab_sdk INTERFACE $<$<NOT:${has_zlib}>:GPULAB_WITHOUT_ZLIB>)
 target_include_directories(gpulab_sdk PRIVATE
     $<TARGET_PROPERTY:gpulab_support,INTERFACE_INCLUDE_DIRECTORIES>)
-target_precompile_headers(gpulab_sdk PRIVATE ${GPULAB_COMMON_HEADERS})
+# The labs use this precompiled header too.
+target_precompile_headers(gpulab_sdk PRIVATE ${GPULAB_COMMON_HEADERS} <gpulab/lab.h>)
+gpulab_compile_by_folder(gpulab_sdk)
+# A lab's tests link the rest without a plugin's contents.
+set_source_files_properties(entry.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Only its headers: linking the target would make every lab outside this repository need it too.
 target_include_directories(gpulab_sdk SYSTEM PRIVATE
     $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
