@@ -43,7 +43,7 @@ function(gpulab_add_subdirectories parent)
     endforeach()
 endfunction()
 
-# The target `product`: all that is built outside tests/ and is no test program.
+# The target `product`: all that is built outside tests/, apart from what only checks the code.
 function(gpulab_add_product_target)
     add_custom_target(product)
     get_directory_property(folders SUBDIRECTORIES)
@@ -53,7 +53,7 @@ function(gpulab_add_product_target)
         get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
         get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
         list(APPEND folders ${children})
-        list(FILTER targets EXCLUDE REGEX "_tests$|fuzz")
+        list(FILTER targets EXCLUDE REGEX "_tests$|fuzz|^gpulab_template$")
         if(targets)
             add_dependencies(product ${targets})
         endif()
