@@ -24,7 +24,10 @@ def resolves(page: Path, link: str) -> bool:
 
 
 def main(root: Path) -> int:
-    pages = [*root.glob("*.md"), *(page for name in FOLDERS for page in (root / name).rglob("*.md"))]
+    pages = [
+        *root.glob("*.md"),
+        *(page for name in FOLDERS for page in (root / name).rglob("*.md")),
+    ]
     links = [
         (page, link)
         for page in pages
