@@ -61,6 +61,7 @@ std::size_t Sheet::read_row(std::size_t start, char separator, std::vector<Span>
 
 std::vector<std::string> Sheet::titles() const {
     std::vector<std::string> titles;
+    titles.reserve(rows_[0].size());
     for (std::size_t column = 0; column < rows_[0].size(); ++column) {
         titles.push_back(cell(0, column));
     }

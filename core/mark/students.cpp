@@ -187,6 +187,7 @@ void use_sandbox(Assignment& assignment, Sandboxing sandboxing,
         return;
     }
     std::vector<const Suite*> suites;
+    suites.reserve(assignment.exercises.size());
     for (const AssignedExercise& exercise : assignment.exercises) {
         suites.push_back(&exercise.suite);
     }

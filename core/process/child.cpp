@@ -263,9 +263,12 @@ std::optional<Ending> ChildProcess::check_memory() {
 
 std::chrono::nanoseconds ChildProcess::count_time() {
     const auto before = std::exchange(time_used_, stopwatch_.elapsed());
-    if (confinement_.time_left && (*confinement_.time_left -= time_used_ - before) < 0s) {
-        kill_group();
-        throw TimeIsUp();
+    if (confinement_.time_left) {
+        *confinement_.time_left -= time_used_ - before;
+        if (*confinement_.time_left < 0s) {
+            kill_group();
+            throw TimeIsUp();
+        }
     }
     return time_used_;
 }

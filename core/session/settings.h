@@ -17,7 +17,8 @@ void read_setting(const YamlNode& map, std::string_view key, Parse parse, std::s
         return;
     }
     if (const auto value = parse(node->text)) {
-        setting = *value;
+        const auto& parsed = *value; // `setting` may be optional too
+        setting = parsed;
     } else {
         mistakes.add(node->place,
                      fmt::format("{} must be {}, not {}", key, wanted, in_quotes(node->text)));
