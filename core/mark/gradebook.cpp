@@ -195,8 +195,9 @@ std::string Gradebook::possible_points_cell() const {
     if (!column && site_ == Site::moodle && !find_column({"Grade"})) {
         column = grade_column_ + 1;
     }
+    const std::size_t label_column = find_column({"Student"}).value_or(0);
     for (std::size_t row = 1; row < sheet_.rows(); ++row) {
-        if (column || same_name(sheet_.cell(row, 0), "Points Possible")) {
+        if (column || same_name(sheet_.cell(row, label_column), "Points Possible")) {
             return sheet_.cell(row, column.value_or(grade_column_));
         }
     }

@@ -180,6 +180,8 @@ TEST_CASE("the other sites' downloads fill their sheets") {
     check_sheet("plain", "sep=;\nName;Grade\nZoë;\nkim_2026_01_b;\nempty;\n",
                 "sep=;\nName;Grade\nZoë;10\nkim_2026_01_b;8\nempty;\n", {"--id-column", "name"});
     CHECK(course.rows()["empty"]["problem"] == "handed in nothing");
+    check_sheet("plain", "ID,Student,Week 3\n,Points Possible,5\nZoë,Z,\n",
+                "ID,Student,Week 3\n,Points Possible,5\nZoë,Z,5\n", {"--scale"});
 }
 
 TEST_CASE("a sheet or a download that cannot be used is refused before any marking") {
