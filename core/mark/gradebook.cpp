@@ -20,12 +20,8 @@ constexpr std::string_view blackboard_total = " [Total Pts: ";
 
 // Canvas adds a number to the assignment's title, "Week 3 (4711)", and Blackboard adds its points.
 bool is_title_of(std::string_view heading, std::string_view title) {
-    const std::size_t open = heading.rfind(" (");
-    const bool is_numbered =
-        open != heading.npos &&
-        heading.find_first_not_of("0123456789", open + 2) == heading.size() - 1;
     return same_name(trim(heading.substr(0, heading.find(blackboard_total))), title) ||
-           (is_numbered && same_name(trim(heading.substr(0, open)), title));
+           same_name(trim(without_bracketed_number(heading)), title);
 }
 
 // Moodle drops or replaces punctuation when it names a folder.
@@ -115,12 +111,11 @@ std::string Gradebook::id_in(std::size_t row) const {
 // has the students' names in the second column, and their groups in a later one.
 void Gradebook::share_among_groups(std::vector<Submission>& submissions) const {
     const std::size_t first_column = find_column({"Full name"}).value_or(1) + 1;
-    const std::size_t end_column = std::min(grade_column_, sheet_.titles().size());
     std::multimap<std::string, std::string> members;
     std::set<std::pair<std::string, std::string>> students;
     for (std::size_t row = 1; row < sheet_.rows(); ++row) {
         students.emplace(id_in(row), without_punctuation(sheet_.cell(row, first_column - 1)));
-        for (std::size_t column = first_column; column < end_column; ++column) {
+        for (std::size_t column = first_column; column < grade_column_; ++column) {
             members.emplace(without_punctuation(sheet_.cell(row, column)), id_in(row));
         }
     }

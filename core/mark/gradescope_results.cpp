@@ -16,14 +16,15 @@ double in_hundredths(double points) {
 Json test_json(const AssignedExercise& exercise, const ExerciseResult& result,
                const PointsPart& part) {
     std::string output = part.reason;
-    if (&part == result.points.data()) {
+    const bool is_first = &part == result.points.data();
+    if (is_first) {
         output = result.mark
                      ? output + "\n\n" + result.mark->feedback
                      : "No file was handed in for it. It should be named " + exercise.file + ".";
     }
     // Every part but the first depends on the hidden cases, if there are any.
-    const bool is_hidden = &part != result.points.data() &&
-                           exercise.suite.visible_cases().size() < exercise.suite.cases().size();
+    const bool is_hidden =
+        !is_first && exercise.suite.visible_cases().size() < exercise.suite.cases().size();
     return {{"name", exercise.suite.name + ": " + part.name},
             {"score", in_hundredths(part.earned)},
             {"max_score", in_hundredths(part.possible)},

@@ -107,4 +107,11 @@ std::string without_canvas_suffix(const std::string& name) {
     return std::regex_replace(name, suffix, "$3");
 }
 
+std::string_view without_bracketed_number(std::string_view name) {
+    const std::size_t open = name.rfind(" (");
+    const bool is_numbered = open != name.npos && name.ends_with(')') &&
+                             name.find_first_not_of("0123456789", open + 2) == name.size() - 1;
+    return is_numbered ? name.substr(0, open) : name;
+}
+
 } // namespace gpulab::host

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace gpulab::host {
 
@@ -34,5 +35,8 @@ Site site_of(std::span<const std::string> names);
 
 // Canvas adds -1, -2 or a UUID to a name that the student has used before.
 std::string without_canvas_suffix(const std::string& name);
+
+// "Week 3 (4711)" gives "Week 3". Canvas numbers its titles so, and a browser a second download.
+std::string_view without_bracketed_number(std::string_view name);
 
 } // namespace gpulab::host

@@ -1,6 +1,7 @@
 #include "mark/solution_file.h"
 
 #include "common/names.h"
+#include "mark/sites.h"
 
 #include <fmt/format.h>
 
@@ -43,13 +44,7 @@ void drop_replaced(Files& files) {
 
 // A browser saves a second a.cu as "a (1).cu".
 std::string without_copy_number(const fs::path& path) {
-    std::string stem = path.stem();
-    if (const std::size_t open = stem.rfind(" (");
-        open != std::string::npos &&
-        stem.find_first_not_of("0123456789", open + 2) == stem.size() - 1 && stem.ends_with(')')) {
-        stem.erase(open);
-    }
-    return stem + path.extension().string();
+    return std::string(without_bracketed_number(path.stem().string())) + path.extension().string();
 }
 
 bool is_named(const SubmittedFile& file, std::string_view name) {
@@ -102,10 +97,6 @@ Files named_for(const Submission& submission, const Assignment& assignment,
 bool is_claimed(const SubmittedFile& file, const Assignment& assignment) {
     return std::ranges::any_of(assignment.exercises,
                                [&](auto& any) { return is_named(file, any.file); });
-}
-
-bool is_starter(const SubmittedFile& file, const AssignedExercise& exercise) {
-    return without_spacing(file.bytes) == starter_code(exercise);
 }
 
 Files unclaimed_solutions(const Submission& submission, const Assignment& assignment) {
@@ -168,7 +159,8 @@ std::optional<SourceFile> find_header(const Submission& submission, std::string&
 
 SolutionFile find_solution(const Submission& submission, const Assignment& assignment,
                            const AssignedExercise& exercise) {
-    const auto is_changed = [&](auto* file) { return !is_starter(*file, exercise); };
+    const std::string starter = starter_code(exercise);
+    const auto is_changed = [&](auto* file) { return without_spacing(file->bytes) != starter; };
     Files files = named_for(submission, assignment, exercise);
     if (std::ranges::none_of(files, is_changed)) {
         std::ranges::copy(unclaimed_solutions(submission, assignment), std::back_inserter(files));
