@@ -138,6 +138,9 @@ TEST_CASE("the other sites' downloads fill their sheets") {
 
     course.write("flat/Kurs/Åsa Öst_13_assignsubmission_file_thread_per_element.cu",
                  nearly_right());
+    check_sheet("flat", "ID;Bewertung;Maximum Grade\r\nTeilnehmer/in13;;\"2,00\"\r\n",
+                "ID;Bewertung;Maximum Grade\r\nTeilnehmer/in13;1,6;\"2,00\"\r\n",
+                {"--grade-column", "Bewertung", "--scale"});
     check_sheet("flat", "ID;Bewertung;Bestwertung\r\nTeilnehmer/in13;;\"2,00\"\r\n",
                 "ID;Bewertung;Bestwertung\r\nTeilnehmer/in13;1,6;\"2,00\"\r\n",
                 {"--grade-column", "Bewertung", "--scale"});
@@ -162,6 +165,8 @@ TEST_CASE("the other sites' downloads fill their sheets") {
              {"Week_3_r_lé_attempt_2026-10-01-12-01-00_thread_per_element.cu", adding()},
              {"Week_3_r_lé_attempt_2026-10-01-12-01-00.txt", "Name: R Lé (r_lé)\r\n"},
              {"Week_3_sam_attempt_2026-10-01-12-00-30_thread_per_element.cu", nearly_right()}}));
+    check_sheet("bb.zip", "Username\tWeek 3\nr_lé\nsam\t\n",
+                "Username\tWeek 3\nr_lé\t10\nsam\t8\n");
     const std::string heading = "Username\tWeek 3 [Total Pts: 20 Score] |4711\n";
     check_sheet("bb.zip", heading + "r_lé\nsam\t\n", heading + "r_lé\t20\nsam\t16\n", {"--scale"});
     CHECK(course.rows()["r_lé"]["late"] == "yes");
