@@ -21,15 +21,21 @@ struct Factors {
         return item(2 * (d * n + column) + 1, column);
     }
 
+    // A variant gets column d of A times this, and row d of B divided by it. That changes no term
+    // of the product, so the check leaves it out.
+    float imbalance(std::uint64_t d) const { return scale(d); }
+
 private:
+    // The first two rows or columns get the extremes, 2^-20 and 2^20.
+    float scale(std::uint64_t line) const {
+        return input == Input::scaled ? std::ldexp(1.0F, static_cast<int>(40 * line % 41) - 20) : 1;
+    }
+
     // All 24 bits of an item are random, so a product that rounds its inputs is found out.
     float item(std::uint64_t index, std::uint64_t line) const {
         const double fraction = gpulab::random_fraction(seed, index);
-        const auto value =
-            static_cast<float>(input == Input::positive ? fraction : 2 * fraction - 1);
-        // The first two rows or columns get the extremes, 2^-20 and 2^20.
-        return input == Input::scaled ? std::ldexp(value, static_cast<int>(40 * line % 41) - 20)
-                                      : value;
+        return static_cast<float>(input == Input::positive ? fraction : 2 * fraction - 1) *
+               scale(line);
     }
 };
 

@@ -33,10 +33,12 @@ void plan(const Params& params, gpulab::Plan& plan) {
 void run(const Params& params, gpulab::Case& test) {
     test.reserve(matrix_bytes(params));
     const matmul::Factors f{params.m, params.n, params.k, params.input, test.seed()};
-    const auto a =
-        test.input<float>("A", f.m * f.k, [&](std::uint64_t i) { return f.a(i / f.k, i % f.k); });
-    const auto b =
-        test.input<float>("B", f.k * f.n, [&](std::uint64_t i) { return f.b(i / f.n, i % f.n); });
+    const auto a = test.input<float>("A", f.m * f.k, [&](std::uint64_t i) {
+        return f.a(i / f.k, i % f.k) * f.imbalance(i % f.k);
+    });
+    const auto b = test.input<float>("B", f.k * f.n, [&](std::uint64_t i) {
+        return f.b(i / f.n, i % f.n) / f.imbalance(i / f.n);
+    });
     const auto c = test.output<float>("C", {f.m, f.n});
     const matmul::Reference& reference = test.reuse([&] { return matmul::Reference(f); });
 
@@ -113,7 +115,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.param("n", &Params::n, "columns of B and of C").fallback(128).range(1, longest_side);
     lab.param("k", &Params::k, "columns of A, and rows of B").fallback(128).range(1, longest_side);
     lab.choice("input", &Params::input,
-               "items from -1 to 1; from 0 to 1; or with the rows of A and the columns of B scaled "
+               "items from -1 to 1; from 0 to 1; or with the rows and columns of A and B scaled "
                "by 2^-20 to 2^20",
                {{"mixed", Input::mixed}, {"positive", Input::positive}, {"scaled", Input::scaled}});
 

@@ -43,8 +43,9 @@ TEST_CASE("edge sizes pass in both precisions") {
                          "params: {n: [1, 2, 3, 31, 32, 33, 129], precision: [f64, f32]}", 14);
 }
 
-TEST_CASE("multisection passes with several tiles and several blocks on a multiprocessor") {
-    check_passed(run_session(session("multisection", "params: {n: [1024, 1025]}")), 2);
+TEST_CASE(
+    "multisection passes when eigenvalues take turns, and with two blocks to a multiprocessor") {
+    check_passed(run_session(session("multisection", "params: {n: [1024, 1025, 1280, 1281]}")), 4);
 }
 
 TEST_CASE("a part of the spectrum is chosen by index or by value") {

@@ -10,6 +10,7 @@
 // A pair lifted to the top of the exponent range is then safe for a known number of rows.
 #pragma once
 
+#include "interval.cuh"
 #include "sturm_count.cuh"
 
 #include <algorithm>
@@ -86,6 +87,20 @@ public:
         if ((step + 1) % group_rows == 0) {
             count_ += __popc((signs_ ^ (signs_ >> 1)) & ((1U << group_rows) - 1));
         }
+    }
+
+    // The minors of the lane that is `distance` away, for `joined`. The whole warp calls this.
+    __device__ Minors swapped_with(unsigned distance) const {
+        const auto swapped = [&](auto value) {
+            return __shfl_xor_sync(all_lanes, value, static_cast<int>(distance));
+        };
+        Minors other = *this;
+        other.x_ = swapped(x_);
+        other.last_ = swapped(last_);
+        other.before_ = swapped(before_);
+        other.count_ = swapped(count_);
+        other.lifted_ = swapped(lifted_);
+        return other;
     }
 
     // The sample of the whole matrix. These are the minors of its top half, `bottom` those of the

@@ -4,8 +4,8 @@
 // step. `classic` makes over 50 passes with a division in each step. Here:
 //
 // - A step has no division (determinant.cuh), and a pass starts from both ends (pass.cuh).
-// - A block owns a run of eigenvalues, and in each round deals all its threads among those that are
-//   still open. Eigenvalues that share a bracket pool their threads, and finished ones give theirs
+// - A block owns a run of eigenvalues, and in each round deals its shifts among those that are
+//   still open. Eigenvalues that share a bracket pool their shifts, and finished ones give theirs
 //   up.
 // - Once the determinant looks smooth in a bracket, the shifts close in on its zero (bracket.cuh),
 //   which about doubles the correct digits in a round.
@@ -14,9 +14,13 @@
 
 namespace {
 
-// At least one round in three is no miss, and two of those more than halve a bracket.
+// A block can own a few more eigenvalues than it has samplers, and then they take turns to wait.
+// That costs a round or two, where a second block on the multiprocessor would slow every round.
+constexpr unsigned threads = samplers + warp_size;
+
+// At least one round in four is neither a miss nor a wait, and two such more than halve a bracket.
 template <class Real>
-constexpr int max_rounds = 2 * (max_misses + 1) * std::numeric_limits<Real>::digits;
+constexpr int max_rounds = 2 * (max_misses + 2) * std::numeric_limits<Real>::digits;
 
 // The eigenvalues that a block owns. There may be none.
 struct Share {
@@ -58,7 +62,8 @@ __device__ Ranking rank_open(bool is_open) {
     return ranking;
 }
 
-// The threads from `first` on serve one bracket, with their shifts spread evenly over `part` of it.
+// The samplers from `first` on serve one bracket, with their shifts spread evenly over `part` of
+// it.
 template <class Real>
 struct Team {
     Interval<Real> part;
@@ -75,14 +80,31 @@ struct Team {
     }
 };
 
-// Each open eigenvalue brings an equal share of the threads to the team of its bracket.
+// Gives each open eigenvalue an equal run of the samplers, by its rank.
+class Deal {
+public:
+    __device__ Deal(unsigned open, unsigned round)
+        : open_(open), turn_(open > samplers ? round * (open - samplers) % open : 0) {}
+
+    __device__ unsigned first_sampler(unsigned rank) const {
+        return (rank * samplers + turn_) / open_;
+    }
+    __device__ unsigned rank_of(unsigned sampler) const {
+        return ((sampler + 1) * open_ - turn_ - 1) / samplers;
+    }
+
+private:
+    unsigned open_;
+    unsigned turn_; // moves the empty runs on from round to round
+};
+
+// Each open eigenvalue brings its samplers to the team of its bracket.
 template <class Real>
-__device__ Team<Real> team_of(const Bracket<Real>& bracket, unsigned k, Share share, Ranking open,
-                              Real final_width) {
-    const unsigned first_rank = open.rank - (k - std::max(bracket.lo.count, share.begin));
-    const unsigned end_rank = open.rank + (std::min(bracket.hi.count, share.end) - k);
-    const unsigned first = first_rank * threads / open.total;
-    const unsigned size = end_rank * threads / open.total - first;
+__device__ Team<Real> team_of(const Bracket<Real>& bracket, unsigned k, Share share, unsigned rank,
+                              Deal deal, Real final_width) {
+    const unsigned first = deal.first_sampler(rank - (k - std::max(bracket.lo.count, share.begin)));
+    const unsigned size =
+        deal.first_sampler(rank + (std::min(bracket.hi.count, share.end) - k)) - first;
     const Interval<Real> part = part_to_sample(bracket, size, final_width / 3);
     return {part, first, size, part.lo == bracket.lo.x, part.hi == bracket.hi.x};
 }
@@ -110,14 +132,16 @@ __global__ void __launch_bounds__(threads, 1)
         if (open.total == 0) {
             break;
         }
+        const Deal deal(open.total, round);
         if (is_open) {
-            teams[open.rank] = team_of(bracket, k, share, open, final_width);
+            teams[open.rank] = team_of(bracket, k, share, open.rank, deal, final_width);
         }
         __syncthreads();
-        const Team<Real>& served = teams[((threadIdx.x + 1) * open.total - 1) / threads];
-        samples[threadIdx.x] = take_sample(matrix, served.shift(threadIdx.x), round == 0);
+        const unsigned sampler = threadIdx.x % samplers;
+        samples[threadIdx.x] =
+            take_sample(matrix, teams[deal.rank_of(sampler)].shift(sampler), round == 0);
         __syncthreads();
-        if (is_open) {
+        if (is_open && teams[open.rank].size > 0) {
             const Team<Real>& team = teams[open.rank];
             bracket = narrowed(bracket, k, samples + team.first, static_cast<int>(team.size));
         }

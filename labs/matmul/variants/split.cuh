@@ -1,24 +1,26 @@
 // Splits each float of A and B into two halves, high + low, and lays them out for split_precision.
 //
-// A line is a row of A or a column of B, and a band is 128 neighbouring lines. The bands of A come
-// first, and then those of B. Both matrices are padded with zeros to whole bands and steps.
+// A half reaches only from 2^-24 to 2^16, so the items are scaled by powers of two, which is exact:
 //
-// A half reaches only from 2^-24 to 2^16. So each line is first scaled by a power of two, which is
-// exact, until its largest item is just below 2^15. An item keeps at least 22 of its 24 bits,
-// unless it is less than 2^-16 of that largest one.
+// 1. Each row of B is divided by its weight, which is about its largest item. The matching column
+//    of A is multiplied by it. The product stays the same, and now small items make small terms.
+// 2. Each line is scaled until its largest item is just below 2^15.
+//
+// An item keeps at least 22 of its 24 bits, unless it is less than 2^-16 of that largest one.
 #pragma once
 
-#include "problem.h"
-
-#include <gpulab/kernel.h>
+#include "bands.cuh"
 
 #include <cuda_fp16.h>
+#include <cuda_pipeline_primitives.h>
+
+#include <cfloat>
 
 namespace {
 namespace split {
 
-constexpr unsigned band_lines = 128;
-constexpr unsigned depth = 16; // items of a line in one step along k
+constexpr unsigned threads = band_lines;
+constexpr unsigned depth = step_items;
 
 // Eight halves, which a thread moves at once.
 using Piece = uint4;
@@ -30,49 +32,64 @@ struct Tile {
 };
 
 struct Factors {
-    unsigned a_bands;
-    unsigned b_bands;
-    unsigned steps;
+    Bands bands;
+    float* a_scales;   // of each column of A: the weights
+    float* b_scales;   // of each row of B: their inverses
     unsigned* largest; // of each line, as the bits of a float, which compare as its size does
     Tile* tiles;
 
-    __device__ Tile* band(unsigned index) const { return tiles + std::uint64_t{index} * steps; }
+    __device__ Tile* band(unsigned index) const {
+        return tiles + std::uint64_t{index} * bands.steps;
+    }
     // The power of two by which a line is scaled.
     __device__ int shift(unsigned line) const {
-        return 14 - (static_cast<int>(largest[line] >> 23) - 127);
+        return 14 - (static_cast<int>(__ldg(&largest[line]) >> 23) - 127);
     }
 };
 
-// Gives each thread the items of its line, in the step blockIdx.x of the band blockIdx.y.
-__device__ inline void load_line(float (&items)[depth], const Problem& p, const Factors& f) {
-    const unsigned first = blockIdx.x * depth;
-    if (blockIdx.y >= f.a_bands) {
-        const unsigned column = (blockIdx.y - f.a_bands) * band_lines + threadIdx.x;
-#pragma unroll
-        for (unsigned d = 0; d < depth; ++d) {
-            items[d] = first + d < p.k && column < p.n ? p.b[(first + d) * p.n + column] : 0;
-        }
-        return;
+// A block for each row of B, with those of the padding.
+__global__ void weigh_rows(Problem p, Factors f) {
+    float largest = FLT_MIN;
+    const std::uint64_t columns = blockIdx.x < p.k ? p.n : 0;
+#pragma unroll 16
+    for (unsigned column = threadIdx.x; column < columns; column += threads) {
+        largest = fmaxf(largest, fabsf(p.b[blockIdx.x * p.n + column]));
     }
-    // A goes through shared memory, so that its loads are coalesced too.
-    __shared__ float rows[band_lines][depth + 1];
-    const unsigned along = threadIdx.x % depth;
-#pragma unroll
-    for (unsigned done = 0; done < band_lines; done += band_lines / depth) {
-        const unsigned line = done + threadIdx.x / depth;
-        const unsigned row = blockIdx.y * band_lines + line;
-        rows[line][along] = row < p.m && first + along < p.k ? p.a[row * p.k + first + along] : 0;
+    for (int distance = 16; distance > 0; distance /= 2) {
+        largest = fmaxf(largest, __shfl_xor_sync(~0U, largest, distance));
+    }
+    __shared__ float of_warps[threads / 32];
+    if (threadIdx.x % 32 == 0) {
+        of_warps[threadIdx.x / 32] = largest;
     }
     __syncthreads();
+    if (threadIdx.x == 0) {
+        for (const float of_warp : of_warps) {
+            largest = fmaxf(largest, of_warp);
+        }
+        const float weight = ldexpf(1, ilogbf(largest));
+        f.a_scales[blockIdx.x] = weight;
+        f.b_scales[blockIdx.x] = 1 / weight;
+    }
+}
+
+__device__ inline void load_weighted(float (&items)[depth], const Problem& p, const Factors& f) {
+    const float* scales = blockIdx.y < f.bands.of_a ? f.a_scales : f.b_scales;
+    const auto* fours = reinterpret_cast<const float4*>(scales) + blockIdx.x * depth / 4;
+    f.bands.load_line(items, p);
 #pragma unroll
-    for (unsigned d = 0; d < depth; ++d) {
-        items[d] = rows[threadIdx.x][d];
+    for (unsigned d = 0; d < depth; d += 4) {
+        const float4 four = __ldg(&fours[d / 4]);
+        items[d] *= four.x;
+        items[d + 1] *= four.y;
+        items[d + 2] *= four.z;
+        items[d + 3] *= four.w;
     }
 }
 
 __global__ void find_largest(Problem p, Factors f) {
     float items[depth];
-    load_line(items, p, f);
+    load_weighted(items, p, f);
     float largest = 0;
     for (const float item : items) {
         largest = fmaxf(largest, fabsf(item));
@@ -86,7 +103,7 @@ __device__ inline unsigned bits_of(half2 pair) {
 
 __global__ void write_halves(Problem p, Factors f) {
     float items[depth];
-    load_line(items, p, f);
+    load_weighted(items, p, f);
     const int shift = f.shift(blockIdx.y * band_lines + threadIdx.x);
     unsigned high[depth / 2];
     unsigned low[depth / 2];
@@ -106,15 +123,15 @@ __global__ void write_halves(Problem p, Factors f) {
 }
 
 inline Factors make_factors(const Problem& p) {
-    Factors f{gpulab::blocks_for(p.m, band_lines), gpulab::blocks_for(p.n, band_lines),
-              gpulab::blocks_for(p.k, depth)};
-    const std::uint64_t bands = f.a_bands + f.b_bands;
-    f.largest = gpulab::scratch<unsigned>(bands * band_lines);
-    f.tiles = gpulab::scratch<Tile>(bands * f.steps);
-    const gpulab::Shape shape{dim3(f.steps, bands), band_lines};
-    gpulab::clear(f.largest, bands * band_lines);
-    gpulab::launch(find_largest, shape, p, f);
-    gpulab::launch(write_halves, shape, p, f);
+    const Bands bands(p);
+    const unsigned padded_k = bands.steps * depth;
+    const Factors f{bands, gpulab::scratch<float>(padded_k), gpulab::scratch<float>(padded_k),
+                    gpulab::scratch<unsigned>(bands.count() * band_lines),
+                    gpulab::scratch<Tile>(bands.count() * bands.steps)};
+    gpulab::clear(f.largest, bands.count() * band_lines);
+    gpulab::launch(weigh_rows, {padded_k, threads}, p, f);
+    gpulab::launch(find_largest, bands.shape(), p, f);
+    gpulab::launch(write_halves, bands.shape(), p, f);
     return f;
 }
 

@@ -8,119 +8,31 @@
 // Tensor cores round their sums toward zero, so over a long sum their errors do not cancel. Here
 // they add only 16 items along k, starting from zero and with the small terms first. Ordinary
 // additions, which round to nearest, keep the running sum.
-#include "pipelined.cuh"
-#include "split.cuh"
-
-#include <mma.h>
+#include "warp_product.cuh"
+#include "warpgroup_product.cuh"
 
 namespace {
 
-constexpr unsigned side = split::band_lines; // of a block's tile of C
-constexpr unsigned threads = side;           // 2 x 2 warps
+constexpr unsigned side = band_lines; // of a block's tile of C
 constexpr unsigned stages = 3;
+constexpr unsigned ring_bytes = stages * 2 * sizeof(split::PaddedTile);
 
-// Below this k, a sum of floats has so few roundings that the two lost bits would show.
-constexpr unsigned shortest_k = 128;
-
-// The spare piece puts the same piece of 8 lines in different banks.
-struct Line {
-    split::Piece pieces[split::Tile::line_pieces + 1];
-};
-
-struct Stage {
-    Line a[side];
-    Line b[side];
-};
-
-// GPUs before 7.0 have no tensor cores. The lab skips them, but this file is compiled for them too.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-
-namespace wmma = nvcuda::wmma;
-
-constexpr unsigned fragment_side = 16;
-constexpr unsigned warp_side = side / 2;
-constexpr unsigned fragments = warp_side / fragment_side; // along each side of a warp's tile
-
-using Sum = wmma::fragment<wmma::accumulator, 16, 16, 16, float>;
-
-// 16 lines of a stage, in the registers of a warp.
-template <class Use, class Layout>
-struct Halves {
-    wmma::fragment<Use, 16, 16, 16, half, Layout> high;
-    wmma::fragment<Use, 16, 16, 16, half, Layout> low;
-
-    __device__ void load(const Line* lines) {
-        const auto* halves = reinterpret_cast<const half*>(lines);
-        wmma::load_matrix_sync(high, halves, sizeof(Line) / sizeof(half));
-        wmma::load_matrix_sync(low, halves + split::depth, sizeof(Line) / sizeof(half));
-    }
-};
-
-// Starts to copy this thread's line of a tile, and moves `from` on to the same line of the next.
-__device__ void start_copy(Line& to, const split::Piece*& from) {
-#pragma unroll
-    for (unsigned i = 0; i < split::Tile::line_pieces; ++i, from += split::band_lines) {
-        __pipeline_memcpy_async(&to.pieces[i], from, sizeof(split::Piece));
-    }
-}
-
-__device__ void add_step(Sum (&sums)[fragments][fragments], const Line* a_lines,
-                         const Line* b_lines) {
-    Halves<wmma::matrix_b, wmma::col_major> b[fragments];
-#pragma unroll
-    for (std::size_t j = 0; j < fragments; ++j) {
-        b[j].load(b_lines + j * fragment_side);
-    }
-#pragma unroll
-    for (std::size_t i = 0; i < fragments; ++i) {
-        Halves<wmma::matrix_a, wmma::row_major> a;
-        a.load(a_lines + i * fragment_side);
-#pragma unroll
-        for (unsigned j = 0; j < fragments; ++j) {
-            Sum part;
-            wmma::fill_fragment(part, 0.0F);
-            wmma::mma_sync(part, a.low, b[j].high, part);
-            wmma::mma_sync(part, a.high, b[j].low, part);
-            wmma::mma_sync(part, a.high, b[j].high, part);
-#pragma unroll
-            for (int e = 0; e < Sum::num_elements; ++e) {
-                sums[i][j].x[e] += part.x[e];
-            }
-        }
-    }
-}
-
-// Stores a row of fragments at C[top][left], and undoes the scaling. Which lane holds which item of
-// a fragment is not documented, so they go through the warp's own part of shared memory.
-__device__ void store_strip(const Sum (&sums)[fragments], const Problem& p, const split::Factors& f,
-                            unsigned top, unsigned left) {
-    constexpr unsigned stride = warp_side + 8;
-    using Strip = float[fragment_side][stride];
-    Strip& strip = gpulab::dynamic_shared<Strip>()[threadIdx.x / 32];
-#pragma unroll
-    for (std::size_t j = 0; j < fragments; ++j) {
-        wmma::store_matrix_sync(&strip[0][j * fragment_side], sums[j], stride, wmma::mem_row_major);
-    }
-    __syncwarp();
-    for (unsigned c = threadIdx.x % 32; c < warp_side && left + c < p.n; c += 32) {
-        const int column_shift = f.shift(f.a_bands * side + left + c);
-        for (unsigned r = 0; r < fragment_side && top + r < p.m; ++r) {
-            p.c[(top + r) * p.n + left + c] = ldexpf(strip[r][c], -f.shift(top + r) - column_shift);
-        }
-    }
-    __syncwarp();
-}
-
-__device__ void multiply_tile(const Problem& p, const split::Factors& f) {
-    Stage* ring = gpulab::dynamic_shared<Stage>();
-    const split::Piece* a = &f.band(blockIdx.y)->pieces[0][threadIdx.x];
-    const split::Piece* b = &f.band(f.a_bands + blockIdx.x)->pieces[0][threadIdx.x];
-    const unsigned warp_top = threadIdx.x / 64 * warp_side;
-    const unsigned warp_left = threadIdx.x / 32 % 2 * warp_side;
+// Each block multiplies one tile of C, over one slice of k. `slices` has a whole C for each slice.
+template <class Product>
+__device__ void multiply_tile(const Problem& p, const split::Factors& f, float* slices) {
+    struct Stage {
+        typename Product::SharedTile a;
+        typename Product::SharedTile b;
+    };
+    auto* ring = gpulab::dynamic_shared<Stage>();
+    const unsigned first_step = blockIdx.z * f.bands.steps / gridDim.z;
+    const unsigned steps = (blockIdx.z + 1) * f.bands.steps / gridDim.z - first_step;
+    const split::Tile* a = f.band(blockIdx.y) + first_step;
+    const split::Tile* b = f.band(f.bands.of_a + blockIdx.x) + first_step;
     const auto start_step = [&](unsigned step, Stage& stage) {
-        if (step < f.steps) {
-            start_copy(stage.a[threadIdx.x], a);
-            start_copy(stage.b[threadIdx.x], b);
+        if (step < steps) {
+            stage.a.start_copy(a[step]);
+            stage.b.start_copy(b[step]);
         }
         __pipeline_commit();
     };
@@ -128,44 +40,85 @@ __device__ void multiply_tile(const Problem& p, const split::Factors& f) {
     for (unsigned step = 0; step < stages - 1; ++step) {
         start_step(step, ring[step]);
     }
-    Sum sums[fragments][fragments];
-#pragma unroll
-    for (unsigned i = 0; i < fragments * fragments; ++i) {
-        wmma::fill_fragment(sums[i / fragments][i % fragments], 0.0F);
-    }
+    Product product;
 #pragma unroll 1
-    for (unsigned step = 0, at = 0; step < f.steps; ++step, at = at == stages - 1 ? 0 : at + 1) {
+    for (unsigned step = 0, at = 0; step < steps; ++step, at = at == stages - 1 ? 0 : at + 1) {
         __pipeline_wait_prior(stages - 2);
-        __syncthreads(); // this step's stage is full, and that of the step before is free
+        Product::publish_copies(); // this step's stage is full, and that of the step before is free
         start_step(step + stages - 1, ring[at == 0 ? stages - 1 : at - 1]);
-        add_step(sums, ring[at].a + warp_top, ring[at].b + warp_left);
+        product.add(ring[at].a, ring[at].b);
     }
-    __syncthreads();
-#pragma unroll
-    for (unsigned i = 0; i < fragments; ++i) {
-        store_strip(sums[i], p, f, blockIdx.y * side + warp_top + i * fragment_side,
-                    blockIdx.x * side + warp_left);
+
+    float* c = slices + blockIdx.z * p.m * p.n;
+    product.for_each_sum([&](unsigned tile_row, unsigned tile_column, float sum) {
+        const unsigned row = blockIdx.y * side + tile_row;
+        const unsigned column = blockIdx.x * side + tile_column;
+        const float item = ldexpf(sum, -f.shift(row) - f.shift(f.bands.of_a * side + column));
+        if (row < p.m && column < p.n) {
+            c[row * p.n + column] = item;
+        }
+    });
+}
+
+__global__ void __launch_bounds__(split::threads, 2)
+    multiply([[maybe_unused]] Problem p, [[maybe_unused]] split::Factors f,
+             [[maybe_unused]] float* slices) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+    multiply_tile<split::WarpgroupProduct>(p, f, slices);
+#elif !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+    multiply_tile<split::WarpProduct>(p, f, slices);
+#endif
+}
+
+__global__ void add_slices(Problem p, const float* slices, unsigned count) {
+    const std::uint64_t i = gpulab::global_thread();
+    if (i < p.m * p.n) {
+        double sum = 0;
+        for (unsigned slice = 0; slice < count; ++slice) {
+            sum += slices[slice * p.m * p.n + i];
+        }
+        p.c[i] = static_cast<float>(sum);
     }
 }
 
-#else
+__global__ void multiply_in_doubles(Problem p) {
+    const std::uint64_t i = gpulab::global_thread();
+    if (i < p.m * p.n) {
+        const float* row = p.a + i / p.n * p.k;
+        const float* column = p.b + i % p.n;
+        double sum = 0;
+#pragma unroll 8
+        for (std::uint64_t d = 0; d < p.k; ++d) {
+            sum += static_cast<double>(row[d]) * column[d * p.n];
+        }
+        p.c[i] = static_cast<float>(sum);
+    }
+}
 
-__device__ void multiply_tile(const Problem&, const split::Factors&) {}
-
-#endif
-
-__global__ void __launch_bounds__(threads, 2) multiply(Problem p, split::Factors f) {
-    multiply_tile(p, f);
+// A small C has too few tiles to fill the GPU, so k is cut into slices. That also shortens the sums
+// in floats, which makes them more accurate. cuBLAS does the same.
+unsigned slice_count(const Problem& p) {
+    constexpr std::uint64_t most_items = 1 << 22; // in all slices together
+    constexpr std::uint64_t shortest_slice = 128;
+    return std::max<std::uint64_t>(std::min(most_items / (p.m * p.n), p.k / shortest_slice), 1);
 }
 
 } // namespace
 
-void solve(const Problem& problem) {
-    if (problem.k < shortest_k) {
-        fp32::launch(problem);
+void solve(const Problem& p) {
+    const gpulab::Shape each_item{gpulab::blocks_for(p.m * p.n, 256), 256};
+    // Tensor cores gain little on a thin matrix. And a short sum of floats has so few roundings
+    // that the bits which the split loses would show.
+    if (std::min(p.m, p.n) < 16 || p.k < 32) {
+        gpulab::launch(multiply_in_doubles, each_item, p);
         return;
     }
-    const split::Factors f = split::make_factors(problem);
-    gpulab::launch(multiply, {dim3(f.b_bands, f.a_bands), threads, stages * sizeof(Stage)}, problem,
-                   f);
+    const split::Factors f = split::make_factors(p);
+    const unsigned count = slice_count(p);
+    float* slices = count == 1 ? p.c : gpulab::scratch<float>(count * p.m * p.n);
+    gpulab::launch(multiply, {dim3(f.bands.of_b, f.bands.of_a, count), split::threads, ring_bytes},
+                   p, f, slices);
+    if (count > 1) {
+        gpulab::launch(add_slices, each_item, p, slices, count);
+    }
 }

@@ -11,8 +11,9 @@
 
 constexpr unsigned per_thread = 2;
 
-inline unsigned tile_count(const Problem& problem) {
-    return gpulab::blocks_for(problem.n, std::uint64_t{problem.block} * per_thread);
+template <unsigned PerThread = per_thread>
+unsigned tile_count(const Problem& problem) {
+    return gpulab::blocks_for(problem.n, std::uint64_t{problem.block} * PerThread);
 }
 
 __device__ inline std::int64_t x_at(const Problem& problem, std::uint64_t t) {
@@ -21,31 +22,35 @@ __device__ inline std::int64_t x_at(const Problem& problem, std::uint64_t t) {
 
 // Sets out[t] = value(t) over one tile. Neighbouring threads take neighbouring elements, so that a
 // warp's accesses coalesce, backwards as well as forwards.
-template <class Value>
+template <unsigned PerThread = per_thread, class Value>
 __device__ void fill_tile(std::int64_t* out, std::uint64_t n, std::uint64_t tile, Value value) {
-    const std::uint64_t first = tile * blockDim.x * per_thread + threadIdx.x;
-    std::int64_t values[per_thread] = {};
-    for (std::uint64_t k = 0; k < per_thread; ++k) {
+    const std::uint64_t first = tile * blockDim.x * PerThread + threadIdx.x;
+    std::int64_t values[PerThread] = {};
+    for (std::uint64_t k = 0; k < PerThread; ++k) {
         if (const std::uint64_t t = first + k * blockDim.x; t < n) {
             values[k] = value(t);
         }
     }
-    for (std::uint64_t k = 0; k < per_thread; ++k) {
+    for (std::uint64_t k = 0; k < PerThread; ++k) {
         if (const std::uint64_t t = first + k * blockDim.x; t < n) {
             out[t] = values[k];
         }
     }
 }
 
-__device__ inline void task_a(const Problem& p, std::uint64_t tile) {
-    fill_tile(p.a, p.n, tile, [&](std::uint64_t t) { return x_at(p, t) * x_at(p, t); });
+template <unsigned PerThread = per_thread>
+__device__ void task_a(const Problem& p, std::uint64_t tile) {
+    fill_tile<PerThread>(p.a, p.n, tile, [&](std::uint64_t t) { return x_at(p, t) * x_at(p, t); });
 }
 
-__device__ inline void task_b(const Problem& p, std::uint64_t tile) {
-    fill_tile(p.b, p.n, tile,
-              [&](std::uint64_t t) { return p.a[p.n - t - 1] - static_cast<std::int64_t>(t); });
+template <unsigned PerThread = per_thread>
+__device__ void task_b(const Problem& p, std::uint64_t tile) {
+    fill_tile<PerThread>(p.b, p.n, tile, [&](std::uint64_t t) {
+        return p.a[p.n - t - 1] - static_cast<std::int64_t>(t);
+    });
 }
 
-__device__ inline void task_c(const Problem& p, std::uint64_t tile) {
-    fill_tile(p.c, p.n, tile, [&](std::uint64_t t) { return p.b[p.n - t - 1] + 4; });
+template <unsigned PerThread = per_thread>
+__device__ void task_c(const Problem& p, std::uint64_t tile) {
+    fill_tile<PerThread>(p.c, p.n, tile, [&](std::uint64_t t) { return p.b[p.n - t - 1] + 4; });
 }
