@@ -1,5 +1,6 @@
 #include "check/feedback.h"
 
+#include "check/limits.h"
 #include "common/text.h"
 #include "report/counts_view.h"
 #include "report/findings.h"
@@ -81,6 +82,11 @@ std::string times_text(const Judgement& judgement, std::span<const CaseResult> b
         text_table({{}, {"median ms", true}, {"speed", true}, {"clock"}}, std::move(rows)));
 }
 
+bool breaks_at_most_a_limit(const CaseResult& result) {
+    const Finding* error = first_error(result.findings);
+    return !is_failure(result.status) || (error != nullptr && is_broken_limit(*error));
+}
+
 std::string conclusion(const Suite& suite, const Judgement& judgement) {
     if (judgement.grade == Grade::machine_fault) {
         return fmt::format("machine fault, which says nothing about the file: {}\n",
@@ -88,6 +94,10 @@ std::string conclusion(const Suite& suite, const Judgement& judgement) {
     }
     std::string grade(to_text(judgement.grade));
     std::ranges::replace(grade, '_', ' ');
+    if (judgement.grade == Grade::wrong_answer &&
+        std::ranges::all_of(judgement.cases, breaks_at_most_a_limit)) {
+        grade = "right answers, but a limit is broken";
+    }
     return fmt::format("{}: {} of {} cases passed\n", grade, judgement.passed(),
                        suite.visible_cases().size());
 }

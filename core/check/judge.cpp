@@ -26,10 +26,6 @@ constexpr std::uint64_t orders = 3;
 // Turns a timeout into steps, which the emulator counts the same on every machine.
 constexpr std::uint64_t steps_per_millisecond = 100'000;
 
-bool is_broken_limit(const Finding& finding) {
-    return finding.kind == "limit";
-}
-
 Confinement confinement_for(const Suite& suite, const fs::path& module) {
     if (!suite.class_rules) {
         return {};

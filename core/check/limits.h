@@ -11,4 +11,8 @@ namespace gpulab::host {
 std::optional<Finding> broken_limit(std::span<const std::string> rules,
                                     std::span<const Limit> limits, const Profile& profile);
 
+inline bool is_broken_limit(const Finding& finding) {
+    return finding.kind == "limit";
+}
+
 } // namespace gpulab::host

@@ -1,5 +1,7 @@
 #include "mark/points.h"
 
+#include "check/limits.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -13,7 +15,7 @@ constexpr double speed_margin = 1.25;
 
 bool has_finding(const MarkedCase& one, bool counts_warnings) {
     return std::ranges::any_of(one.findings, [&](const Finding& finding) {
-        return finding.kind != "limit" && (counts_warnings || finding.is_error());
+        return !is_broken_limit(finding) && (counts_warnings || finding.is_error());
     });
 }
 

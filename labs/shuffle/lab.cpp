@@ -57,7 +57,7 @@ void run(const Params& params, gpulab::Case& test) {
     };
     const std::int64_t* numbers =
         random ? test.input("numbers", gpulab::tabulate<std::int64_t>(n, number)).data() : nullptr;
-    const auto rows = test.output<std::int64_t>("rows", n * group);
+    const auto rows = test.output<std::int64_t>("rows", {n, group});
 
     test.run_and_time({n, params.block, group, numbers, rows.data()}, [&](gpulab::Checks& checks) {
         checks.equal(rows, [&](std::uint64_t i) {

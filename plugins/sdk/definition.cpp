@@ -86,4 +86,27 @@ void Plan::needs(Capability capability, const Scalar& value, std::string why) {
     requirements.push_back({capability, value, std::move(why)});
 }
 
+Definition::Definition() = default;
+Definition::Definition(const Definition& other) = default;
+Definition::Definition(Definition&& other) noexcept = default;
+Definition& Definition::operator=(const Definition& other) = default;
+Definition& Definition::operator=(Definition&& other) noexcept = default;
+Definition::~Definition() = default;
+
+Param& Definition::add_param(std::string name, std::string help, ParamType type) {
+    return params.emplace_back(Param{std::move(name), std::move(help), type});
+}
+
+Variant& Definition::add_variant(std::string name, std::string variant_summary) {
+    return variants.emplace_back(Variant{std::move(name), std::move(variant_summary)});
+}
+
+Exercise& Definition::add_exercise(std::string name) {
+    return exercises.emplace_back(Exercise{std::move(name)});
+}
+
+void Definition::add_value(std::string name, std::string help) {
+    values.emplace_back(std::move(name), std::move(help));
+}
+
 } // namespace gpulab

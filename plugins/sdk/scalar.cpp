@@ -3,7 +3,21 @@
 #include <array>
 #include <charconv>
 
-std::string gpulab::to_text(const Scalar& value) {
+namespace gpulab {
+
+Scalar::Scalar(bool value) : held(value) {}
+Scalar::Scalar(double value) : held(value) {}
+Scalar::Scalar(std::string value) : held(std::move(value)) {}
+Scalar::Scalar(const char* value) : held(std::string(value)) {}
+Scalar::Scalar(std::uint64_t value) : held(value) {}
+Scalar::Scalar(std::int64_t value) : held(value) {}
+Scalar::Scalar(const Scalar& other) = default;
+Scalar::Scalar(Scalar&& other) noexcept = default;
+Scalar& Scalar::operator=(const Scalar& other) = default;
+Scalar& Scalar::operator=(Scalar&& other) noexcept = default;
+Scalar::~Scalar() = default;
+
+std::string to_text(const Scalar& value) {
     return std::visit(
         []<class Held>(const Held& held) -> std::string {
             if constexpr (std::same_as<Held, std::string>) {
@@ -17,3 +31,13 @@ std::string gpulab::to_text(const Scalar& value) {
         },
         value.held);
 }
+
+std::string detail::joined(std::initializer_list<Scalar> parts) {
+    std::string whole;
+    for (const Scalar& part : parts) {
+        whole += to_text(part);
+    }
+    return whole;
+}
+
+} // namespace gpulab

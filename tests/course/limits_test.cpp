@@ -49,19 +49,21 @@ public:
         check_passes(exercise, exercise);
     }
 
-    void check_refused(const std::string& exercise, const std::string& solution,
-                       const std::string& advice, const Arguments& options = {}) const {
+    std::string check_refused(const std::string& exercise, const std::string& solution,
+                              const std::string& advice, const Arguments& options = {}) const {
         const Outcome outcome = judge(exercise, solution, options);
         INFO(exercise, " with ", solution, "\n", outcome.out, outcome.err);
         CHECK(outcome.exit_code == 1);
         CHECK(outcome.out == has(advice));
+        return outcome.out;
     }
 
     // Its own variant passes, and neither the step before it nor one thread does.
     void check_exercise(const std::string& exercise, const std::string& step_before,
                         const std::string& advice) const {
         check_own_variant_passes(exercise);
-        check_refused(exercise, step_before, advice);
+        CHECK(check_refused(exercise, step_before, advice) ==
+              has("\nright answers, but a limit is broken: "));
         check_refused(exercise, "one_thread", "One thread does much of the work");
     }
 

@@ -53,7 +53,21 @@ TEST_CASE("matmul's split_precision is as accurate as floats") {
 
 GPU_TEST_CASE("matmul's split_precision has at most twice the error of cuBLAS") {
     SKIP_WITHOUT_GPU();
-    check_split_is_as_accurate("m: 2048, n: 2048, k: 4096", "cublas", "cuda");
+    // cuBLAS is more accurate where C is small or thin, because it then cuts k into slices.
+    for (const char* sizes : {"m: 2048, n: 2048, k: 4096", "m: 64, n: 64, k: 100000",
+                              "m: 1, n: 1000, k: 4096", "m: 40, n: 50, k: 100"}) {
+        INFO(sizes);
+        check_split_is_as_accurate(sizes, "cublas", "cuda");
+    }
+}
+
+TEST_CASE("matmul's split_precision loses no accuracy to a long k if C is small") {
+    const Run run = run_session("runs: [{lab: matmul, variants: [split_precision], params: "
+                                "{m: [1, 16], n: 16, k: 4096, input: positive}}]");
+    check_passed(run, 2);
+    for (const Json& result : run.cases) {
+        CHECK(result.at("metrics").at("error") < 0x1p-24);
+    }
 }
 
 TEST_CASE("a tiled matmul without its second barrier is told to add one") {

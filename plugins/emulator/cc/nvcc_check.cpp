@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 #include <sstream>
 
 namespace gpulab::emulator {
@@ -28,12 +27,14 @@ constexpr std::string_view older_names[] = {"clockRate",
 
 // nvcc's errors in the form that other compilers use. Each is followed by its source line.
 std::string errors_in(const std::string& output, std::string& warnings) {
-    const std::regex error(R"((.*)\((\d+)\): error[^:]*: (.*))");
     std::string errors;
     std::istringstream lines(output);
     for (std::string line; std::getline(lines, line);) {
-        std::smatch parts;
-        if (line.size() > 2000 || !std::regex_match(line, parts, error)) {
+        // file(12): error #20: message
+        const std::size_t close = line.find("): error");
+        const std::size_t open = line.rfind('(', close);
+        const std::size_t colon = line.find(": ", close + 2);
+        if (close == std::string::npos || open == std::string::npos || colon == std::string::npos) {
             continue;
         }
         std::string code;
@@ -42,10 +43,10 @@ std::string errors_in(const std::string& output, std::string& warnings) {
             return (line + code).find(name) != std::string::npos;
         });
         (is_older ? warnings : errors) += fmt::format(
-            "{}:{}: {}: {}\n", parts.str(1), parts.str(2),
+            "{}:{}: {}: {}\n", line.substr(0, open), line.substr(open + 1, close - open - 1),
             is_older ? "warning: this needs another version of CUDA than the installed one"
                      : "error: nvcc refuses this",
-            parts.str(3));
+            line.substr(colon + 2));
     }
     return errors;
 }

@@ -6,7 +6,7 @@
 
 namespace gpulab::detail {
 
-// `gpu` counts as in sm_86, `built` as in __CUDA_ARCH__ (860), and `toolkit` is CUDA's major
+// `gpu` counts as in sm_86, `built` as in __CUDA_ARCH_LIST__ (860), and `toolkit` is CUDA's major
 // version.
 inline std::string architecture_advice(int gpu, std::initializer_list<int> built, int toolkit) {
     std::string text = "this GPU is sm_" + std::to_string(gpu) + ", and the code was built for";

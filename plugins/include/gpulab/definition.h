@@ -110,6 +110,19 @@ struct Definition {
     Named<std::string> values;
     std::function<void(const ReadParams&, Plan&)> plan;
     std::function<void(const ReadParams&, Case&)> run;
+
+    // These are not inline, because compiling them would slow the build of every lab.
+    Definition();
+    Definition(const Definition& other);
+    Definition(Definition&& other) noexcept;
+    Definition& operator=(const Definition& other);
+    Definition& operator=(Definition&& other) noexcept;
+    ~Definition();
+
+    Param& add_param(std::string name, std::string help, ParamType type);
+    Variant& add_variant(std::string name, std::string variant_summary);
+    Exercise& add_exercise(std::string name);
+    void add_value(std::string name, std::string help);
 };
 
 // Each lab defines this, in its lab.cpp.

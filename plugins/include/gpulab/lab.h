@@ -21,15 +21,20 @@ struct Unwrapped<std::optional<T>> {
 // The host has checked the type and the range by now.
 template <class T>
 T scalar_as(const Scalar& value) {
-    return std::visit(
-        []<class Held>(const Held& held) -> T {
-            if constexpr (std::is_arithmetic_v<Held> == std::is_arithmetic_v<T>) {
-                return static_cast<T>(held);
-            } else {
-                throw std::logic_error("a parameter has a value of the wrong type");
-            }
-        },
-        value.held);
+    if constexpr (std::is_arithmetic_v<T>) {
+        if (const auto* held = std::get_if<std::uint64_t>(&value.held)) {
+            return static_cast<T>(*held);
+        }
+        if (const auto* held = std::get_if<std::int64_t>(&value.held)) {
+            return static_cast<T>(*held);
+        }
+        if (const auto* held = std::get_if<bool>(&value.held)) {
+            return static_cast<T>(*held);
+        }
+        return static_cast<T>(std::get<double>(value.held));
+    } else {
+        return std::get<std::string>(value.held);
+    }
 }
 
 } // namespace detail
@@ -48,7 +53,7 @@ public:
     template <class Member>
     Param& param(std::string name, Member Params::* member, std::string help) {
         using T = typename detail::Unwrapped<Member>::Type;
-        Param& added = definition_.params.emplace_back(Param{std::move(name), std::move(help)});
+        Param& added = definition_.add_param(std::move(name), std::move(help), ParamType::integer);
         added.assign = [member](void* params, const Scalar& value) {
             static_cast<Params*>(params)->*member = detail::scalar_as<T>(value);
         };
@@ -69,8 +74,7 @@ public:
     template <class Member>
     Param& choice(std::string name, Member Params::* member, std::string help,
                   const std::type_identity_t<Named<Member>>& options) {
-        Param& added = definition_.params.emplace_back(
-            Param{std::move(name), std::move(help), ParamType::choice});
+        Param& added = definition_.add_param(std::move(name), std::move(help), ParamType::choice);
         for (const auto& option : options) {
             added.choices.push_back(option.first);
         }
@@ -86,18 +90,16 @@ public:
 
     // The `solve` of variants/NAME.cu. Declare them in the order of the ladder, peers last.
     Variant& variant(std::string name, std::string summary) {
-        return definition_.variants.emplace_back(Variant{std::move(name), std::move(summary)});
+        return definition_.add_variant(std::move(name), std::move(summary));
     }
 
     // An answer that `Case::value` records and a session's `expect` may name.
     void value(std::string name, std::string help) {
-        definition_.values.emplace_back(std::move(name), std::move(help));
+        definition_.add_value(std::move(name), std::move(help));
     }
 
     // Named after the variant that solves it. Students start from starters/NAME.cu.
-    Exercise& exercise(std::string name) {
-        return definition_.exercises.emplace_back(Exercise{std::move(name)});
-    }
+    Exercise& exercise(std::string name) { return definition_.add_exercise(std::move(name)); }
 
     void plan(void (*planner)(const Params&, Plan&)) { definition_.plan = with_params(planner); }
 

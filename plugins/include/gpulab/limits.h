@@ -28,19 +28,19 @@ public:
 
     template <class Function>
         requires(!std::convertible_to<Function, double> && !std::same_as<Function, Bound>)
-    Bound(Function function) : value_(with_params(std::function(function))) {}
+    Bound(Function function)
+        : value_([function](const ReadParams& read) mutable {
+              decltype(params_of(std::function(function))) params{};
+              read(&params);
+              return static_cast<double>(function(params));
+          }) {}
 
     double operator()(const ReadParams& read) const { return value_(read); }
 
 private:
+    // Only for its type, so that the compiler need not build that std::function.
     template <class Number, class Params>
-    static auto with_params(const std::function<Number(const Params&)>& function) {
-        return [function](const ReadParams& read) {
-            Params params{};
-            read(&params);
-            return static_cast<double>(function(params));
-        };
-    }
+    static Params params_of(const std::function<Number(const Params&)>&);
 
     std::function<double(const ReadParams&)> value_;
 };

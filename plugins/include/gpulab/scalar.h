@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <utility>
 #include <variant>
@@ -13,14 +14,23 @@ namespace gpulab {
 struct Scalar {
     std::variant<bool, std::uint64_t, std::int64_t, double, std::string> held;
 
-    Scalar(bool value) : held(value) {}
-    Scalar(double value) : held(value) {}
-    Scalar(std::string value) : held(std::move(value)) {}
-    Scalar(const char* value) : held(std::string(value)) {}
+    // These are not inline, because compiling them would slow the build of every lab.
+    Scalar(bool value);
+    Scalar(double value);
+    Scalar(std::string value);
+    Scalar(const char* value);
+    Scalar(std::uint64_t value);
+    Scalar(std::int64_t value);
     template <std::unsigned_integral T>
-    Scalar(T value) : held(std::uint64_t{value}) {}
+    Scalar(T value) : Scalar(std::uint64_t{value}) {}
     template <std::signed_integral T>
-    Scalar(T value) : held(std::int64_t{value}) {}
+    Scalar(T value) : Scalar(std::int64_t{value}) {}
+
+    Scalar(const Scalar& other);
+    Scalar(Scalar&& other) noexcept;
+    Scalar& operator=(const Scalar& other);
+    Scalar& operator=(Scalar&& other) noexcept;
+    ~Scalar();
 };
 
 template <class T>
@@ -29,10 +39,14 @@ using Named = std::vector<std::pair<std::string, T>>;
 // Reals get the shortest form that reads back exactly, whatever the locale.
 std::string to_text(const Scalar& value);
 
+namespace detail {
+std::string joined(std::initializer_list<Scalar> parts);
+}
+
 // Joins texts and numbers: text("C[", i, "] is ", x).
 template <class... Parts>
 std::string text(const Parts&... parts) {
-    return (to_text(parts) + ...);
+    return detail::joined({parts...});
 }
 
 } // namespace gpulab
