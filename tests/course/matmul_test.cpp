@@ -53,9 +53,10 @@ TEST_CASE("matmul's split_precision is as accurate as floats") {
 
 GPU_TEST_CASE("matmul's split_precision has at most twice the error of cuBLAS") {
     SKIP_WITHOUT_GPU();
-    // cuBLAS is more accurate where C is small or thin, because it then cuts k into slices.
-    for (const char* sizes : {"m: 2048, n: 2048, k: 4096", "m: 64, n: 64, k: 100000",
-                              "m: 1, n: 1000, k: 4096", "m: 40, n: 50, k: 100"}) {
+    // cuBLAS is more accurate where C is small or k is long, because it then cuts k into slices.
+    for (const char* sizes :
+         {"m: 2048, n: 2048, k: 4096", "m: 64, n: 64, k: 100000", "m: 1500, n: 1500, k: 30000",
+          "m: 1, n: 1000, k: 4096", "m: 40, n: 50, k: 100"}) {
         INFO(sizes);
         check_split_is_as_accurate(sizes, "cublas", "cuda");
     }

@@ -32,24 +32,27 @@ struct alignas(16) Tile {
 };
 
 // For a tile that is inside the image with all its halo, as nearly all are. `corner` is the first
-// pixel to copy. Each warp takes whole rows, `Floats` pixels to a lane.
+// pixel to copy, and a thread copies `Floats` at a time. The margins go by themselves, so that a
+// warp's copy of the rest starts on a cache line.
 template <int Floats, int Radius>
 __device__ void copy_inner_tile(Tile<Radius>& tile, const float* corner, std::int64_t columns) {
-    constexpr int warps = threads / 32;
-    const int warp = static_cast<int>(threadIdx.x / 32);
-    const int x = static_cast<int>(threadIdx.x % 32) * Floats;
-#pragma unroll
-    for (int y = 0; y < Tile<Radius>::rows; y += warps) {
-        if (y + warp >= Tile<Radius>::rows) {
-            return;
+    constexpr int margin = Tile<Radius>::margin;
+    const auto copy = [&](int y, int x) {
+        if (y < Tile<Radius>::rows) {
+            __pipeline_memcpy_async(&tile.pixels[y][x], corner + y * columns + x,
+                                    Floats * sizeof(float));
         }
-        const float* from = corner + (y + warp) * columns + x;
+    };
+    const int first = static_cast<int>(threadIdx.x) * Floats;
 #pragma unroll
-        for (int done = 0; done < Tile<Radius>::columns; done += 32 * Floats) {
-            if (x + done < Tile<Radius>::columns) {
-                __pipeline_memcpy_async(&tile.pixels[y + warp][x + done], from + done,
-                                        Floats * sizeof(float));
-            }
+    for (int y = 0; y < Tile<Radius>::rows; y += threads * Floats / tile_width) {
+        copy(y + first / tile_width, margin + first % tile_width);
+    }
+    if constexpr (margin > 0) {
+        const int x = first % (2 * margin);
+#pragma unroll
+        for (int y = 0; y < Tile<Radius>::rows; y += threads * Floats / (2 * margin)) {
+            copy(y + first / (2 * margin), x < margin ? x : x + tile_width);
         }
     }
 }

@@ -17,16 +17,27 @@ constexpr unsigned side = band_lines; // of a block's tile of C
 constexpr unsigned stages = 3;
 constexpr unsigned ring_bytes = stages * 2 * sizeof(split::PaddedTile);
 
-// Each block multiplies one tile of C, over one slice of k. `slices` has a whole C for each slice.
+// A long sum of floats loses accuracy, so k is cut into slices. Those of one launch run side by
+// side, each into a C of its own. Each further launch adds to what the launches before it left.
+struct Slices {
+    unsigned side_by_side;
+    unsigned launches;
+    float* sums;
+};
+
+// Each block multiplies one tile of C, over one slice.
 template <class Product>
-__device__ void multiply_tile(const Problem& p, const split::Factors& f, float* slices) {
+__device__ void multiply_tile(const Problem& p, const split::Factors& f, const Slices& slices,
+                              unsigned launch) {
     struct Stage {
         typename Product::SharedTile a;
         typename Product::SharedTile b;
     };
     auto* ring = gpulab::dynamic_shared<Stage>();
-    const unsigned first_step = blockIdx.z * f.bands.steps / gridDim.z;
-    const unsigned steps = (blockIdx.z + 1) * f.bands.steps / gridDim.z - first_step;
+    const unsigned slice = launch * slices.side_by_side + blockIdx.z;
+    const unsigned slice_count = slices.launches * slices.side_by_side;
+    const unsigned first_step = slice * f.bands.steps / slice_count;
+    const unsigned steps = (slice + 1) * f.bands.steps / slice_count - first_step;
     const split::Tile* a = f.band(blockIdx.y) + first_step;
     const split::Tile* b = f.band(f.bands.of_a + blockIdx.x) + first_step;
     const auto start_step = [&](unsigned step, Stage& stage) {
@@ -49,33 +60,38 @@ __device__ void multiply_tile(const Problem& p, const split::Factors& f, float* 
         product.add(ring[at].a, ring[at].b);
     }
 
-    float* c = slices + blockIdx.z * p.m * p.n;
+    float* c = slices.sums + blockIdx.z * p.m * p.n;
     product.for_each_sum([&](unsigned tile_row, unsigned tile_column, float sum) {
         const unsigned row = blockIdx.y * side + tile_row;
         const unsigned column = blockIdx.x * side + tile_column;
         const float item = ldexpf(sum, -f.shift(row) - f.shift(f.bands.of_a * side + column));
-        if (row < p.m && column < p.n) {
+        if (row >= p.m || column >= p.n) {
+            return;
+        }
+        if (launch == 0) {
             c[row * p.n + column] = item;
+        } else {
+            atomicAdd(&c[row * p.n + column], item); // += would wait for its load
         }
     });
 }
 
 __global__ void __launch_bounds__(split::threads, 2)
     multiply([[maybe_unused]] Problem p, [[maybe_unused]] split::Factors f,
-             [[maybe_unused]] float* slices) {
+             [[maybe_unused]] Slices slices, [[maybe_unused]] unsigned launch) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-    multiply_tile<split::WarpgroupProduct>(p, f, slices);
+    multiply_tile<split::WarpgroupProduct>(p, f, slices, launch);
 #elif !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-    multiply_tile<split::WarpProduct>(p, f, slices);
+    multiply_tile<split::WarpProduct>(p, f, slices, launch);
 #endif
 }
 
-__global__ void add_slices(Problem p, const float* slices, unsigned count) {
+__global__ void add_slices(Problem p, Slices slices) {
     const std::uint64_t i = gpulab::global_thread();
     if (i < p.m * p.n) {
         double sum = 0;
-        for (unsigned slice = 0; slice < count; ++slice) {
-            sum += slices[slice * p.m * p.n + i];
+        for (unsigned slice = 0; slice < slices.side_by_side; ++slice) {
+            sum += slices.sums[slice * p.m * p.n + i];
         }
         p.c[i] = static_cast<float>(sum);
     }
@@ -95,12 +111,15 @@ __global__ void multiply_in_doubles(Problem p) {
     }
 }
 
-// A small C has too few tiles to fill the GPU, so k is cut into slices. That also shortens the sums
-// in floats, which makes them more accurate. cuBLAS does the same.
-unsigned slice_count(const Problem& p) {
-    constexpr std::uint64_t most_items = 1 << 22; // in all slices together
-    constexpr std::uint64_t shortest_slice = 128;
-    return std::max<std::uint64_t>(std::min(most_items / (p.m * p.n), p.k / shortest_slice), 1);
+// A small C has too few tiles to fill the GPU, so it gets several slices side by side.
+Slices choose_slices(const Problem& p) {
+    constexpr std::uint64_t most_items = 1 << 22; // of all that are side by side
+    constexpr std::uint64_t shortest = 128;
+    constexpr std::uint64_t longest = 4096;
+    const std::uint64_t count =
+        std::max<std::uint64_t>(std::min(most_items / (p.m * p.n), p.k / shortest), 1);
+    return {static_cast<unsigned>(count), gpulab::blocks_for(p.k, count * longest),
+            count == 1 ? p.c : gpulab::scratch<float>(count * p.m * p.n)};
 }
 
 } // namespace
@@ -114,11 +133,12 @@ void solve(const Problem& p) {
         return;
     }
     const split::Factors f = split::make_factors(p);
-    const unsigned count = slice_count(p);
-    float* slices = count == 1 ? p.c : gpulab::scratch<float>(count * p.m * p.n);
-    gpulab::launch(multiply, {dim3(f.bands.of_b, f.bands.of_a, count), split::threads, ring_bytes},
-                   p, f, slices);
-    if (count > 1) {
-        gpulab::launch(add_slices, each_item, p, slices, count);
+    const Slices slices = choose_slices(p);
+    const dim3 blocks(f.bands.of_b, f.bands.of_a, slices.side_by_side);
+    for (unsigned launch = 0; launch < slices.launches; ++launch) {
+        gpulab::launch(multiply, {blocks, split::threads, ring_bytes}, p, f, slices, launch);
+    }
+    if (slices.side_by_side > 1) {
+        gpulab::launch(add_slices, each_item, p, slices);
     }
 }
