@@ -18,41 +18,63 @@ constexpr int tile_width = 128;
 constexpr int tile_height = 32;
 constexpr int per_thread = 16;
 constexpr int threads = tile_width * tile_height / per_thread;
+constexpr int line_floats = 32;
 
 __constant__ float filter[widest_filter * widest_filter];
 
+// Asynchronous copies are fastest from a line of 128 bytes to another such line. So the padding
+// lets each row start on one, after its left margin.
 template <int Radius>
-struct alignas(16) Tile {
+struct alignas(line_floats * sizeof(float)) Tile {
     // The halo at the sides is rounded up to whole vectors of four pixels.
     static constexpr int margin = (Radius + 3) / 4 * 4;
     static constexpr int rows = tile_height + 2 * Radius;
     static constexpr int columns = tile_width + 2 * margin;
 
-    float pixels[rows][columns];
+    float padding[line_floats - margin];
+    float pixels[rows][tile_width + line_floats];
 };
 
-// For a tile that is inside the image with all its halo, as nearly all are. `corner` is the first
-// pixel to copy, and a thread copies `Floats` at a time. The margins go by themselves, so that a
-// warp's copy of the rest starts on a cache line.
-template <int Floats, int Radius>
-__device__ void copy_inner_tile(Tile<Radius>& tile, const float* corner, std::int64_t columns) {
+// The next two are for a tile that is inside the image with all its halo, as nearly all are.
+// `corner` is the first pixel to copy. Here a thread copies four, and the margins go by themselves.
+template <int Radius>
+__device__ void copy_vectors(Tile<Radius>& tile, const float* corner, std::int64_t columns) {
     constexpr int margin = Tile<Radius>::margin;
     const auto copy = [&](int y, int x) {
         if (y < Tile<Radius>::rows) {
-            __pipeline_memcpy_async(&tile.pixels[y][x], corner + y * columns + x,
-                                    Floats * sizeof(float));
+            __pipeline_memcpy_async(&tile.pixels[y][x], corner + y * columns + x, sizeof(float4));
         }
     };
-    const int first = static_cast<int>(threadIdx.x) * Floats;
+    const int first = static_cast<int>(threadIdx.x) * 4;
 #pragma unroll
-    for (int y = 0; y < Tile<Radius>::rows; y += threads * Floats / tile_width) {
+    for (int y = 0; y < Tile<Radius>::rows; y += threads * 4 / tile_width) {
         copy(y + first / tile_width, margin + first % tile_width);
     }
     if constexpr (margin > 0) {
+        static_assert(Tile<Radius>::rows * 2 * margin <= threads * 4);
         const int x = first % (2 * margin);
+        copy(first / (2 * margin), x < margin ? x : x + tile_width);
+    }
+}
+
+// If the image's rows do not start on a vector, each warp takes whole rows, a pixel to a lane.
+template <int Radius>
+__device__ void copy_pixels(Tile<Radius>& tile, const float* corner, std::int64_t columns) {
+    constexpr int warps = threads / 32;
+    const int warp = static_cast<int>(threadIdx.x / 32);
+    const int x = static_cast<int>(threadIdx.x % 32);
 #pragma unroll
-        for (int y = 0; y < Tile<Radius>::rows; y += threads * Floats / (2 * margin)) {
-            copy(y + first / (2 * margin), x < margin ? x : x + tile_width);
+    for (int y = 0; y < Tile<Radius>::rows; y += warps) {
+        if (y + warp >= Tile<Radius>::rows) {
+            return;
+        }
+        const float* from = corner + (y + warp) * columns + x;
+#pragma unroll
+        for (int done = 0; done < Tile<Radius>::columns; done += 32) {
+            if (x + done < Tile<Radius>::columns) {
+                __pipeline_memcpy_async(&tile.pixels[y + warp][x + done], from + done,
+                                        sizeof(float));
+            }
         }
     }
 }
@@ -84,9 +106,9 @@ __device__ void start_copies(Tile<Radius>& tile, const Problem& p, int top, int 
         column + Tile<Radius>::columns > p.columns) {
         copy_edge_tile(tile, p, row, column);
     } else if (p.columns % 4 == 0) {
-        copy_inner_tile<4>(tile, &p.in[row * p.columns + column], p.columns);
+        copy_vectors(tile, &p.in[row * p.columns + column], p.columns);
     } else {
-        copy_inner_tile<1>(tile, &p.in[row * p.columns + column], p.columns);
+        copy_pixels(tile, &p.in[row * p.columns + column], p.columns);
     }
 }
 
@@ -108,7 +130,7 @@ __global__ void __launch_bounds__(threads) convolve(Problem p) {
     }
     constexpr int width = 2 * Radius + 1;
     float sums[per_thread] = {};
-#pragma unroll 1
+#pragma unroll Radius <= 2 ? width : 1
     for (int j = 0; j < width; ++j) {
         float column[per_thread + 2 * Radius];
 #pragma unroll
