@@ -209,9 +209,10 @@ std::vector<Case> built_in_cases(const Suite& suite, const Case& one) {
 
 std::string recheck_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
                             const Device& device) {
-    const bool looks_like_option = file.string().starts_with('-');
+    const std::filesystem::path path = suite.class_rules ? suite.class_rules->folder / file : file;
+    const bool looks_like_option = path.string().starts_with('-');
     Words words{suite.class_rules ? "gpulab" : program_invocation_name, "check", suite.name,
-                looks_like_option ? "." / file : file};
+                looks_like_option ? "." / path : path};
     if (one.expect.empty()) {
         for (const std::string& setting : settings_of(one)) {
             words.insert(words.end(), {"--set", setting});

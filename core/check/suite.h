@@ -16,6 +16,7 @@ struct ClassRules {
     std::optional<std::chrono::milliseconds> time{}; // for all the cases together
     bool looks_past_faults = false; // to see whether a case with a race has the right answers
     std::set<std::string> hidden{}; // the ids of the suite's last cases
+    std::filesystem::path folder{}; // that a student's paths start from, if the student runs this
 };
 
 struct Suite {

@@ -2,6 +2,7 @@
 
 #include "common/names.h"
 #include "common/numbers.h"
+#include "results/comparison_file.h"
 #include "results/results_file.h"
 
 #include <fmt/format.h>
@@ -53,6 +54,14 @@ std::optional<Baseline> read_baseline(const CommandLine& line) {
         }
     }
     return std::nullopt;
+}
+
+std::string regressions_remark(const std::filesystem::path& folder) {
+    const std::optional<Comparison> comparison = read_comparison(folder);
+    return comparison && count_regressions(*comparison) > 0
+               ? "It did have regressions against its baseline. To repeat those cases, name them "
+                 "with --filter.\n"
+               : "";
 }
 
 } // namespace gpulab::host

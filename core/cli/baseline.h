@@ -16,4 +16,7 @@ Baseline read_baseline(const std::string& path, const CommandLine& line);
 // Nothing without --baseline.
 std::optional<Baseline> read_baseline(const CommandLine& line);
 
+// For --rerun-failed: a line about the regressions of the run in this folder, if it had any.
+std::string regressions_remark(const std::filesystem::path& folder);
+
 } // namespace gpulab::host

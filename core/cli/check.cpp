@@ -71,9 +71,15 @@ ExitCode check_assignment(const CommandLine& line) {
                 fmt::format("--{} is for one exercise: gpulab check LAB/EXERCISE FILE", option));
         }
     }
-    const Assignment assignment =
+    Assignment assignment =
         load_assignment(line.operands[0], read_check_options(line), HiddenCases::left_out);
     const std::string folder = line.operands.size() > 1 ? line.operands[1] : ".";
+    for (AssignedExercise& exercise : assignment.exercises) {
+        if (auto& rules = exercise.suite.class_rules; rules && folder != ".") {
+            rules->folder =
+                fs::is_directory(folder) ? fs::path(folder) : fs::path(folder).parent_path();
+        }
+    }
     const StudentResult student =
         mark_students(assignment, {read_one_submission(folder, assignment.file_names())}).front();
     if (student.state == StudentResult::State::machine_fault) {

@@ -71,7 +71,7 @@ ExitCode profile_program(const CommandLine& line) {
 }
 
 // The suite has only its largest case. A broken limit is what the profile is to explain, so it is
-// a warning here.
+// only a warning in the JSON, and leaves the exit code at 0.
 ExitCode profile_solution(const CommandLine& line) {
     if (line.operands.size() != 2 || !fs::is_regular_file(line.operands[1])) {
         throw UsageError(
@@ -92,7 +92,14 @@ ExitCode profile_solution(const CommandLine& line) {
 
     Judgement judgement = judge_file(suite, line.operands[1], suite.emulator);
     const std::optional<CaseResult> counted = std::exchange(judgement.counted, std::nullopt);
-    fmt::print("{}", feedback_text(suite, judgement, suite.emulator, {}));
+    auto broken =
+        counted && counted->profile ? broken_limit(rules, limits, *counted->profile) : std::nullopt;
+    Judgement as_checked = judgement;
+    if (broken) {
+        add_error(as_checked.cases[0], Status::failed, *broken);
+        as_checked.grade = Grade::wrong_answer;
+    }
+    fmt::print("{}", feedback_text(suite, as_checked, suite.emulator, {}));
     if (judgement.grade == Grade::machine_fault) {
         return ExitCode::no_verdict;
     }
@@ -108,9 +115,9 @@ ExitCode profile_solution(const CommandLine& line) {
     if (counted && counted->profile) {
         run.blocks = run.checked_blocks = counted->profile->counts[Count::blocks];
         more = '\n' + counts_beside_variants(*counted, count_built_in_variants(suite, *counted));
-        if (auto broken = broken_limit(rules, limits, *counted->profile)) {
+        if (broken) {
             broken->severity = Severity::warning;
-            more += "\n'gpulab check' refuses this file:\n" + finding_text(*broken);
+            more += "\n'gpulab check' refuses this file, for the reason at the top.\n";
             run.findings.push_back(std::move(*broken));
         }
     }

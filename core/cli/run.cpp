@@ -112,8 +112,8 @@ ExitCode run(const CommandLine& typed) {
             options.shard || earlier || line.has("filter") || line.has("variant");
     }
     if (earlier && summarize(earlier->cases).failures() == 0) {
-        fmt::print("Nothing failed in {}, so there is nothing to rerun.\n",
-                   *line.value("rerun-failed"));
+        fmt::print("Nothing failed in {}, so there is nothing to rerun.\n{}",
+                   *line.value("rerun-failed"), regressions_remark(*line.value("rerun-failed")));
         return judge(*earlier).code;
     }
 

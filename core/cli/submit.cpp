@@ -151,7 +151,8 @@ ExitCode submit(const CommandLine& typed) {
     if (const auto folder = line.value("rerun-failed")) {
         earlier = read_results(*folder);
         if (summarize(earlier->cases).failures() == 0) {
-            fmt::print("Nothing failed in {}, so there is nothing to submit.\n", *folder);
+            fmt::print("Nothing failed in {}, so there is nothing to submit.\n{}", *folder,
+                       regressions_remark(*folder));
             return judge(*earlier).code;
         }
     }

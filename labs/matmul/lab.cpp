@@ -18,8 +18,11 @@ struct Params {
 // With 16 rows or more to a block, a grid's second dimension then holds enough blocks.
 constexpr int longest_side = 1'000'000;
 
-std::uint64_t matrix_bytes(const Params& p) {
-    return (p.m * p.k + p.k * p.n + p.m * p.n) * sizeof(float);
+// The tuned variants also copy A and B, padded to whole tiles.
+std::uint64_t device_bytes(const Params& p, const std::string& variant) {
+    const bool copies = variant == "pipelined" || variant == "split_precision";
+    const std::uint64_t copy = copies ? (p.m + 127 + p.n + 127) * (p.k + 15) : 0;
+    return (p.m * p.k + p.k * p.n + p.m * p.n + copy) * sizeof(float);
 }
 
 double multiply_adds(const Params& p) {
@@ -27,11 +30,11 @@ double multiply_adds(const Params& p) {
 }
 
 void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, matrix_bytes(params));
+    plan.needs(gpulab::Capability::memory, device_bytes(params, plan.variant));
 }
 
 void run(const Params& params, gpulab::Case& test) {
-    test.reserve(matrix_bytes(params));
+    test.reserve(device_bytes(params, test.variant()));
     const matmul::Factors f{params.m, params.n, params.k, params.input, test.seed()};
     const auto a = test.input<float>("A", f.m * f.k, [&](std::uint64_t i) {
         return f.a(i / f.k, i % f.k) * f.imbalance(i % f.k);

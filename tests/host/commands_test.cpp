@@ -118,6 +118,12 @@ TEST_CASE("--assume gates a variant before it runs, and --strict then gives no v
     CHECK(run.cases()[0]["reason"].get<std::string>() == has("needs cooperative launch"));
     CHECK(run.cases()[1]["status"] == "passed");
     CHECK(bench.run(assumed + "--variant fused --strict", "strict").exit_code == 3);
+
+    // Against a baseline, the skip is a regression, though not a failed case.
+    REQUIRE(bench.run(pipeline, "before").exit_code == 0);
+    CHECK(bench.run(assumed + "--variant fused --baseline before", "after").exit_code == 1);
+    CHECK(bench.gpulab("run --rerun-failed after").out == has("It did have regressions"));
+    CHECK(bench.gpulab("run --rerun-failed lenient").out.ends_with("nothing to rerun.\n"));
     CHECK(bench.run(assumed, "all-skipped").exit_code == 3);
     CHECK(bench.run(pipeline + "--strict", "plain").exit_code == 0);
 

@@ -38,7 +38,9 @@ TEST_CASE("each part of the points is earned by itself, and hidden cases stay hi
     const Outcome own = course.check({"week3.yaml", "class/caught"});
     CHECK(own.exit_code == 0);
     CHECK(own.out.starts_with("Week 3: 9 of 9 points"));
-    CHECK(course.check({"week3.yaml", "class/backward"}).exit_code == 1);
+    const Outcome backward = course.check({"week3.yaml", "class/backward"});
+    CHECK(backward.exit_code == 1);
+    CHECK(backward.out == has("rerun: gpulab check vector_add/thread_per_element class/backward/"));
 
     // With points for the cases alone, a race or a broken limit fails its case.
     course.write("week3.yaml", "exercises: [{exercise: vector_add/thread_per_element, points: 5}]");

@@ -48,6 +48,7 @@ TEST_CASE("a right answer that breaks a limit is refused, with advice and the co
                                           "n=2000", "--json", "out.json", "--html", "out.html"});
     CHECK(profiled.exit_code == 0);
     CHECK(profiled.out == has("'gpulab check' refuses this file"));
+    CHECK(profiled.out == has("right answers, but a limit is broken: 0 of 1 cases passed"));
     CHECK(profiled.out == has("serial.cu:5 runs with 3% of a warp's lanes active"));
     CHECK(profiled.out == has("\n  fused "));
     CHECK(Json::parse(read_file(desk / "out.json"))["launches"].size() == 3);

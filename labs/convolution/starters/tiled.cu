@@ -10,6 +10,7 @@ __constant__ float filter[widest_filter * widest_filter];
 __global__ void convolve(Problem p) {
     // TODO: copy this block's tile and its halo into a __shared__ array, with 0 for each pixel
     // outside the image. There are more pixels to copy than threads.
+    // TODO: wait until all threads have copied their pixels.
     // TODO: compute this thread's pixel from that array and `filter`, and store it if it exists.
 }
 
