@@ -44,8 +44,8 @@ public:
     Desk() {
         fs::copy(tree_root() / "share/gpulab/configs/", folder_ / "configs",
                  fs::copy_options::recursive);
-        for (const char* name :
-             {"regression.yaml", "counts.yaml", "gpu-health.yaml", "benchmark.yaml"}) {
+        for (const char* name : {"regression.yaml", "counts.yaml", "gpu-health.yaml",
+                                 "benchmark.yaml", "experiments/matmul-ladder.yaml"}) {
             folder_.write(fs::path("configs") / name,
                           "runs: [{lab: pipeline, params: {n: [1, 2, 3]}}]");
         }
