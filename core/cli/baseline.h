@@ -4,6 +4,8 @@
 #include "cli/command_line.h"
 #include "results/comparison.h"
 
+#include <filesystem>
+
 namespace gpulab::host {
 
 // --threshold and --any-device.

@@ -15,7 +15,7 @@ namespace {
 
 constexpr unsigned side = band_lines; // of a block's tile of C
 constexpr unsigned stages = 3;
-constexpr unsigned ring_bytes = stages * 2 * sizeof(split::PaddedTile);
+constexpr std::size_t ring_bytes = sizeof(split::PaddedTile) * 2 * stages;
 
 // A long sum of floats loses accuracy, so k is cut into slices. Those of one launch run side by
 // side, each into a C of its own. Each further launch adds to what the launches before it left.
