@@ -155,7 +155,7 @@ TEST_CASE("the edge cases of shuffle catch its likely mistakes") {
          no_marker,
          on_host,
          {"@mine@, m,", "(int)mine", small, "Only the low 32 bits are right"},
-         {"m, @p.group@)", "32", R"({"n": 10})", "rows[16] is 0, expected 4"},
+         {"m, @p.group@)", "32", R"({"n": 10})", "rows[4][0] is 0, expected 4"},
          {"m < @p.group@;", "4", R"({"n": 99, "block": 48, "group": 16, "input": "random"})"}});
     check_changes("shuffle", "cooperative_groups",
                   {local_index,
