@@ -21,6 +21,6 @@ dependencies:
   - elfutils
   - liblapacke=*=*netlib # The other builds have no headers.
   - libcblas=*=*netlib
-  - cccl # Thrust, for the emulator.
+  - zstd
   - primesieve
   - doctest

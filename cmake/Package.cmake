@@ -32,5 +32,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS
     ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR} ${CUDAToolkit_LIBRARY_DIR})
 # `gpulab check` compiles, and so does a new lab.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS g++)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, make, zlib1g-dev, libthrust-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, make, zlib1g-dev")
 include(CPack)

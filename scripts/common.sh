@@ -4,13 +4,17 @@
 project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
-    g++ cmake ninja-build
+    g++ cmake ninja-build ca-certificates
     libboost-dev libdw-dev libboost-program-options-dev
     libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev libutf8proc-dev zlib1g-dev
     libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libzstd-dev nettle-dev
     bubblewrap libseccomp-dev
-    liblapacke-dev libblas-dev libthrust-dev libprimesieve-dev doctest-dev
+    liblapacke-dev libblas-dev libprimesieve-dev doctest-dev
 )
+# On x86-64, the build downloads the emulator's compiler.
+if [[ $(uname -m) != x86_64 ]] && apt-cache show libclang-22-dev &>/dev/null; then
+    build_packages+=(libclang-22-dev llvm-22-dev libpolly-22-dev libomp-22-dev)
+fi
 
 fail() {
     printf 'gpulab: %s\n' "$@" >&2

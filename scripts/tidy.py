@@ -32,10 +32,10 @@ EXTRA_FLAGS = [
     "-ferror-limit=0",
     "-fno-caret-diagnostics",
 ]
-# Kernels are read as C++. The macro makes the emulator's headers declare the device functions.
-KERNEL_FLAGS = ["-x", "c++", "-D__CUDA__", "-Wno-duplicate-decl-specifier"]
-KERNEL_FLAGS += ["-Wno-ignored-attributes", "-Wno-unknown-attributes", "-Wno-undefined-internal"]
-LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>|\([^();]*\))?)(\s*)<<<([^;]*?)>>>")
+# A kernel's file is read as for the host, which parses its device code too.
+KERNEL_FLAGS = ["-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/none"]
+KERNEL_FLAGS += ["-Xclang", "-target-sdk-version=12.9", "-include", "cuda_runtime.h"]
+KERNEL_FLAGS += ["-Wno-duplicate-decl-specifier", "-Wno-unknown-attributes"]
 
 # clang-format starts every declaration of a namespace in column 1.
 DECLARATION = re.compile(
@@ -44,28 +44,6 @@ DECLARATION = re.compile(
 )
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 COMPLAINT = re.compile(r"^(/.+?):(\d+):\d+: (?:fatal )?error: .*$", re.MULTILINE)
-
-
-def as_cpp(path: Path) -> str:
-    """The file's text, line for line, with CUDA's two additions to the syntax made into C++."""
-    text = path.read_text()
-    if path.suffix == ".cpp":
-        return text
-    text = LAUNCH.sub(r"cudaConfigureCall(\3), \2\1", text)
-    return text.replace("extern __shared__", "extern")
-
-
-def write_overlay(folder: Path, paths: set[Path]) -> Path:
-    """Has Clang read these files as `as_cpp` gives them, under their own names."""
-    roots: list[dict[str, str]] = []
-    for path in paths:
-        if as_cpp(path) != path.read_text():
-            copy = folder / str(len(roots))
-            copy.write_text(as_cpp(path))
-            roots.append({"type": "file", "name": str(path), "external-contents": str(copy)})
-    overlay = folder / "overlay.json"
-    overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": roots}))
-    return overlay
 
 
 @dataclass
@@ -77,6 +55,7 @@ class Source:
 def flags_of(entry: dict[str, str]) -> Flags:
     """The compiler's flags, less those that only GCC's precompiled headers and code need."""
     needless = r" -Winvalid-pch .*-include \S*cmake_pch.hxx| -O\w| -o \S+| -c .*$"
+    needless += r"| -fvect-cost-model=\w+| -fpeel-loops"
     flags = shlex.split(re.sub(needless, "", entry["command"]))[1:]
     return flags + (KERNEL_FLAGS if entry["file"].endswith(".cu") else [])
 
@@ -149,7 +128,7 @@ def pasted(source: Source) -> str:
         beside = source.path.parent / match[1]
         return f'#include "{beside}"' if beside.exists() else match[0]
 
-    text = INCLUDE.sub(locate, as_cpp(source.path))
+    text = INCLUDE.sub(locate, source.path.read_text())
     defines = "".join(f"#define {flag[2:].replace('=', ' ')}\n" for flag in source.defines)
     # Any #undef also makes readability-duplicate-include start afresh.
     macros = re.findall(r"^#define (\w+)", defines + text, re.MULTILINE)
@@ -157,9 +136,9 @@ def pasted(source: Source) -> str:
     return defines + text + "#define END_OF_FILE\n" + ending
 
 
-def run_clang_tidy(path: Path | str, flags: Flags, overlay: Path) -> str:
+def run_clang_tidy(path: Path | str, flags: Flags) -> str:
     """What clang-tidy printed if it failed, and otherwise nothing."""
-    options = ["--quiet", f"--config-file={ROOT}/.clang-tidy", f"--vfsoverlay={overlay}"]
+    options = ["--quiet", f"--config-file={ROOT}/.clang-tidy"]
     command = [CLANG_TIDY, *options, str(path), "--", *flags, *EXTRA_FLAGS]
     run = subprocess.run(
         command, check=False, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -167,30 +146,30 @@ def run_clang_tidy(path: Path | str, flags: Flags, overlay: Path) -> str:
     return (run.stdout or f"{CLANG_TIDY} failed on {path}\n") if run.returncode else ""
 
 
-def check(flags: Flags, sources: list[Source], overlay: Path) -> str:
+def check(flags: Flags, sources: list[Source]) -> str:
     """The complaints about these files."""
     if len(sources) < 2:
-        return "".join(run_clang_tidy(s.path, [*flags, *s.defines], overlay) for s in sources)
+        return "".join(run_clang_tidy(s.path, [*flags, *s.defines]) for s in sources)
     with tempfile.NamedTemporaryFile("w", suffix=sources[0].path.suffix) as unit:
         last_lines = [0]
         for text in map(pasted, sources):
             unit.write(text)
             last_lines.append(last_lines[-1] + text.count("\n"))
         unit.flush()
-        output = run_clang_tidy(unit.name, flags, overlay)
+        output = run_clang_tidy(unit.name, flags)
     if not output:
         return ""
 
     complaints = list(COMPLAINT.finditer(output))
     lines = [int(match[2]) for match in complaints if match[1] == unit.name]
     blamed = {bisect.bisect_left(last_lines, line) - 1 for line in lines}
-    alone = "".join(check(flags, [sources[index]], overlay) for index in sorted(blamed))
+    alone = "".join(check(flags, [sources[index]]) for index in sorted(blamed))
     if complaints and "[clang-diagnostic-error]" not in output:
         return alone + "".join(match[0] + "\n" for match in complaints if match[1] != unit.name)
     # After an error the checks may have missed something in the other files.
     rest = [source for index, source in enumerate(sources) if index not in blamed]
     middle = len(rest) if blamed else len(rest) // 2
-    return alone + check(flags, rest[:middle], overlay) + check(flags, rest[middle:], overlay)
+    return alone + check(flags, rest[:middle]) + check(flags, rest[middle:])
 
 
 def main(build: str, *files: str) -> int:
@@ -200,12 +179,10 @@ def main(build: str, *files: str) -> int:
         for unit in split_by_names(flags, sources)
     ]
     units.sort(key=lambda unit: -len(unit[1]))
-    kernels = {Path(file).resolve() for file in files} | set(ROOT.glob("labs/*/variants/**/*.*"))
     jobs = int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))
     failed = False
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
-        overlay = write_overlay(Path(folder), kernels)
-        for output in pool.map(lambda unit: check(unit[0], unit[1], overlay), units):
+    with ThreadPoolExecutor(jobs) as pool:
+        for output in pool.map(lambda unit: check(unit[0], unit[1]), units):
             print(output, end="", flush=True)
             failed = failed or bool(output)
     return int(failed)

@@ -65,9 +65,14 @@ std::string toolchain_key() {
     }
     for (const char* folder : {"include/gpulab", "include/gpulab-emulator"}) {
         std::error_code absent;
-        for (const auto& entry : fs::recursive_directory_iterator(
-                 tree_root() / folder, fs::directory_options::follow_directory_symlink, absent)) {
-            lines.insert(file_stamp(entry.path()));
+        for (fs::recursive_directory_iterator entry(
+                 tree_root() / folder, fs::directory_options::follow_directory_symlink, absent);
+             entry != end(entry); ++entry) {
+            lines.insert(file_stamp(entry->path()));
+            // These hold thousands of files, which change only all together.
+            if (entry->path().filename() == "cccl" || entry->path().filename() == "clang") {
+                entry.disable_recursion_pending();
+            }
         }
     }
     for (const char* library : {"libgpulab_module.a", "libgpulab_emulator.so"}) {

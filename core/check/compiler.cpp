@@ -48,16 +48,15 @@ std::string find_nvcc() {
 Compiler compiler_for(const Capabilities& device, std::span<const std::string> allowed) {
     const fs::path libraries = tree_root() / "lib/gpulab";
     const std::string archive = libraries / "libgpulab_module.a";
-    const std::string wrap_solve = "--wrap=_Z5solveRK7Problem"; // see <gpulab/solution_entry.h>
     if (device.kind == "emulator") {
-        Compiler compiler{libraries / "gpulab-emulator-cc",
-                          {"-Wl," + wrap_solve, archive, "-Wl,--as-needed", "-lcurand"},
-                          true};
+        Compiler compiler{
+            libraries / "gpulab-emulator-cc", {archive, "-Wl,--as-needed", "-lcurand"}, true};
         if (exists(libraries / "libgpulab_cublas.so")) {
             compiler.flags.emplace_back("-lcublas");
         }
         return compiler;
     }
+    const std::string wrap_solve = "--wrap=_Z5solveRK7Problem"; // see <gpulab/solution_entry.h>
     const std::string nvcc = find_nvcc();
     Compiler compiler{nvcc,
                       {"-arch=" + nvcc_architecture(nvcc, device.compute_capability), "-std=c++20",
@@ -171,8 +170,8 @@ Build compile(const Sources& sources, const Capabilities& device,
                 .messages = read_file(*entry / messages_file),
                 .gap = gap_in(*entry),
                 .libraries = libraries_in(*entry / module_file)};
-    // NVIDIA's Thrust is built on CUB, and the module does not show who made the calls.
-    if (!compiler.is_emulator && build.libraries.contains("thrust") && !names_cub(sources)) {
+    // Thrust is built on CUB, and the module does not show who made the calls.
+    if (build.libraries.contains("thrust") && !names_cub(sources)) {
         build.libraries.erase("cub");
     }
     return build;

@@ -15,8 +15,7 @@ namespace gpulab::host {
 namespace {
 
 // Patterns for the files of each library's algorithms.
-constexpr const char* cub_files =
-    "*/@(cub/@(block|warp|device)/*.cuh|gpulab_cub/@(block_*|warp|device*).h)";
+constexpr const char* cub_files = "*/cub/@(block|warp|device)/*.cuh";
 constexpr const char* curand_files = "*/@(curand_*|gpulab_curand/*).h";
 constexpr const char* thrust_files =
     "*/thrust/?(*/)@(adjacent_difference|binary_search|copy_if|count|equal|extrema|find|gather|"
@@ -27,8 +26,7 @@ constexpr const char* thrust_files =
 constexpr const char* thrust_storage_files =
     "*/thrust/?(*/)@(copy|fill|for_each|generate|uninitialized_copy|uninitialized_fill).@(h|inl)";
 constexpr const char* thrust_vector_files = "*/thrust/detail/vector_base.@(h|inl)";
-constexpr const char* thrust_device_files =
-    "*/@(gpulab_thrust/tag.h|thrust/system/cuda/detail/@(core/*|parallel_for.h))";
+constexpr const char* thrust_device_files = "*/thrust/system/cuda/detail/@(core/*|parallel_for.h)";
 
 // The source files that host code comes from, inlined or not.
 void add_host_files(Elf* module, std::set<std::string>& files) {

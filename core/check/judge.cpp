@@ -38,7 +38,11 @@ public:
     SolutionRunner(const Suite& suite, const Sources& sources, const Device& device,
                    const fs::path& module)
         : suite_(suite), sources_(sources),
-          worker_(device, suite.work.catalog, module, confinement_for(suite, module)) {}
+          worker_(device, suite.work.catalog, module, confinement_for(suite, module)) {
+        if (suite.class_rules && suite.class_rules->time) {
+            steps_left_ = steps_in(*suite.class_rules->time);
+        }
+    }
 
     // Notes in the judgement whether the case breaks a limit.
     CaseOutcome run(const Case& one, bool timing, Judgement& judgement) {
@@ -83,28 +87,37 @@ public:
 private:
     CaseOutcome run_once(const Case& one, bool timing, std::uint64_t order,
                          bool unchecked = false) {
-        const CaseSettings settings{.timing = timing,
-                                    .out = artifacts_.path(),
-                                    .order = order,
-                                    .step_limit = step_limit_of(one),
-                                    .profile = order == 0,
-                                    .unchecked = unchecked};
-        CaseOutcome outcome = worker_.run(one, settings);
+        CaseSettings settings{.timing = timing,
+                              .out = artifacts_.path(),
+                              .order = order,
+                              .profile = order == 0,
+                              .unchecked = unchecked};
+        CaseOutcome outcome = worker_.device().is_emulator() ? run_within_steps(one, settings)
+                                                             : worker_.run(one, settings);
         last_ = {settings, outcome.steps, outcome.provenance};
-        if (const Finding* error = first_error(outcome.result.findings);
-            error != nullptr && error->kind == "step_limit") {
-            add_error(
-                outcome.result, Status::timeout,
-                {"timeout",
-                 fmt::format(
-                     "solve did not finish within {} s, counted in steps; --timeout allows more",
-                     static_cast<double>(one.timeout.count()) / 1000)});
-        }
         const Status status = outcome.result.status;
         const bool lab_failed = outcome.ended_in_lab && !outcome.has_device_fault &&
                                 (status == Status::error || status == Status::timeout);
         if (lab_failed || status == Status::skipped) {
             throw MachineError(fmt::format("{} could not run: {}", one.id, outcome.result.reason));
+        }
+        return outcome;
+    }
+
+    CaseOutcome run_within_steps(const Case& one, CaseSettings& settings) {
+        settings.step_limit = std::min(
+            steps_left_, suite_.step_limits->of(one, suite_.emulator, suite_.work.catalog));
+        CaseOutcome outcome = worker_.run(one, settings);
+        if (outcome.steps > steps_left_) {
+            throw TimeIsUp();
+        }
+        steps_left_ -= outcome.steps;
+        if (const Finding* error = first_error(outcome.result.findings);
+            error != nullptr && error->kind == "step_limit") {
+            add_error(outcome.result, Status::timeout,
+                      {"timeout", fmt::format("solve did not finish within {} times the steps of "
+                                              "the lab's own variant",
+                                              StepLimits::times_the_variant)});
         }
         return outcome;
     }
@@ -115,7 +128,7 @@ private:
         CaseSettings settings = last_.settings;
         settings.is_replay = true;
         settings.profile = false;
-        settings.step_limit = std::min(step_limit_of(one), 10 * last_.steps + 1'000'000);
+        settings.step_limit = 10 * last_.steps + 1'000'000;
         Provenance provenance = worker_.run(one, settings).provenance;
         worker_.discard();
         return provenance;
@@ -169,7 +182,8 @@ private:
         CaseSettings settings;
         std::uint64_t steps = 0;
         Provenance provenance;
-    } last_; // of the latest run
+    } last_;                                                               // of the latest run
+    std::uint64_t steps_left_ = std::numeric_limits<std::uint64_t>::max(); // for all cases
     TemporaryFolder artifacts_ = scratch_folder();
     DeviceWork work_;
     std::optional<CaseResult> counted_;

@@ -1,6 +1,7 @@
 // The test suite of one exercise: the cases and limits that every file must pass.
 #pragma once
 
+#include "check/step_limits.h"
 #include "run/journal.h"
 #include "run/workload.h"
 #include "worker/devices.h"
@@ -41,6 +42,7 @@ struct Suite {
     std::vector<std::string> left_out;    // cases that the device cannot do, with the reason
     std::optional<JournalHeader> resumed; // of the marking that --resume goes on with
     std::optional<ClassRules> class_rules;
+    std::shared_ptr<StepLimits> step_limits = std::make_shared<StepLimits>();
 
     const std::vector<Case>& cases() const { return work.session.cases; }
     std::span<const Case> visible_cases() const {
@@ -55,12 +57,6 @@ struct Suite {
 
 // The emulator runs a solution in this many orders of threads: by index first, and then seeded.
 inline constexpr std::uint64_t thread_orders = 3;
-
-// Turns the case's timeout into steps, which the emulator counts the same on every machine.
-inline std::uint64_t step_limit_of(const Case& one) {
-    constexpr std::uint64_t steps_per_millisecond = 100'000;
-    return steps_per_millisecond * one.timeout.count();
-}
 
 std::uint64_t fresh_seed();
 

@@ -10,14 +10,19 @@ namespace gpulab::host {
 namespace {
 
 // Nothing if it passes.
-std::optional<std::string> failure_of(const Suite& suite, const Case& one, DeviceWorker& worker) {
+std::optional<std::string> failure_of(const Suite& suite, const Case& one, DeviceWorker& worker,
+                                      std::uint64_t& steps_left) {
     const TemporaryFolder artifacts = scratch_folder();
-    const CaseResult result = worker
-                                  .run(one, {.out = artifacts.path(),
-                                             .watch = true,
-                                             .step_limit = step_limit_of(one),
-                                             .profile = true})
-                                  .result;
+    const CaseOutcome outcome =
+        worker.run(one, {.out = artifacts.path(),
+                         .watch = true,
+                         .step_limit = std::min(steps_left, steps_in(one.timeout)),
+                         .profile = true});
+    if (outcome.steps > steps_left) {
+        throw TimeIsUp();
+    }
+    steps_left -= outcome.steps;
+    const CaseResult& result = outcome.result;
     if (result.status == Status::timeout) {
         worker.discard();
         return fmt::format("it does not finish within the timeout of {:g} s. Choose a smaller "
@@ -38,9 +43,11 @@ std::optional<std::string> failure_of(const Suite& suite, const Case& one, Devic
 std::vector<std::string> unfair_cases(const Suite& suite) {
     const ClassRules rules = suite.class_rules.value_or(ClassRules());
     Confinement confinement{.memory = rules.memory};
+    std::uint64_t steps_left = std::numeric_limits<std::uint64_t>::max();
     if (rules.time) {
         // A solution also runs the edge cases, and on the emulator every case in more orders.
         confinement.time_left = std::make_shared<std::chrono::nanoseconds>(*rules.time / 2);
+        steps_left = steps_in(*rules.time / 2) / thread_orders;
     }
     DeviceWorker worker(suite.choice.devices.front(), suite.work.catalog, confinement);
     std::vector<std::string> sentences;
@@ -49,7 +56,7 @@ std::vector<std::string> unfair_cases(const Suite& suite) {
             continue;
         }
         try {
-            if (const auto failure = failure_of(suite, one, worker)) {
+            if (const auto failure = failure_of(suite, one, worker, steps_left)) {
                 sentences.push_back(
                     fmt::format("the lab's own variant fails {}: {}", one.id, *failure));
             }

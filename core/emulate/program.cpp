@@ -89,9 +89,6 @@ int wait_for_program(const fs::path& program, std::vector<std::string>& argument
 ProgramBuild build_program(const std::vector<std::string>& words, const ProgramSettings& settings) {
     std::vector<std::string> command{tree_root() / "lib/gpulab/gpulab-emulator-cc", "--nvcc-check",
                                      settings.checks == "all" ? "--checks=all" : "--checks=auto"};
-    if (settings.with_counts) {
-        command.emplace_back("--counts");
-    }
     command.insert(command.end(), words.begin(), words.end());
     const TemporaryFolder folder = scratch_folder();
     const fs::path text = folder.path() / "text";

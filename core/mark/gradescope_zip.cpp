@@ -15,9 +15,9 @@ namespace fs = std::filesystem;
 constexpr std::string_view setup_script = R"(#!/usr/bin/env bash
 # Gradescope runs this once, when it builds the autograder's image.
 set -euo pipefail
-if ! command -v c++ >/dev/null || [[ ! -d /usr/include/thrust ]]; then
+if ! command -v c++ >/dev/null; then
     apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++ libthrust-dev
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++
 fi
 cd /autograder/source
 # Where Linux offers no other sandbox, students' code runs as another user.

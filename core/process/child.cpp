@@ -277,6 +277,14 @@ std::chrono::nanoseconds ChildProcess::count_time() {
     return time_used_;
 }
 
+void ChildProcess::refund(std::chrono::nanoseconds time) {
+    time = std::clamp(time, 0ns, time_used_ - time_refunded_);
+    time_refunded_ += time;
+    if (confinement_.time_left) {
+        *confinement_.time_left += time;
+    }
+}
+
 void ChildProcess::kill_group() {
     if (id_ <= 0) {
         return;

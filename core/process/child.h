@@ -62,6 +62,8 @@ public:
     // The limit is on a ProcessStopwatch. Throws ChildLost or Interrupted, or JobFault if the
     // child was killed from outside, or TimeIsUp.
     std::string receive(std::chrono::milliseconds limit);
+    // Gives back some of what Confinement::time_left was charged.
+    void refund(std::chrono::nanoseconds time);
     // What it has printed since the last call, up to `output_limit` bytes.
     std::string take_output();
 
@@ -80,6 +82,7 @@ private:
     Confinement confinement_;
     ProcessStopwatch stopwatch_;
     std::chrono::nanoseconds time_used_{0};
+    std::chrono::nanoseconds time_refunded_{0};
     std::chrono::steady_clock::time_point last_memory_check_ = std::chrono::steady_clock::now();
     pid_t id_ = 0;
     Descriptor channel_;

@@ -41,7 +41,10 @@ Provenance read_provenance(const Json& json) {
 
 TimeLimits time_limits_of(const Case& one, const CaseSettings& settings) {
     const std::chrono::milliseconds minute = std::chrono::minutes(1);
-    return {settings.verify_timeout.value_or(std::max(10 * one.timeout, minute)), one.timeout};
+    // Far more than any step takes. It only bounds what a solution's process may claim.
+    constexpr std::chrono::microseconds longest_step{10};
+    return {settings.verify_timeout.value_or(std::max(10 * one.timeout, minute)), one.timeout,
+            longest_step * static_cast<std::int64_t>(settings.step_limit.value_or(0))};
 }
 
 // A program that checks its CUDA calls exits at a fault, and one that does not may wait for ever.

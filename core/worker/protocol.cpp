@@ -23,6 +23,10 @@ Json WorkerProcess::await_reply(TimeLimits limits, InterimReport& interim,
         }
         if (message.contains("findings")) {
             interim.backend = std::move(message.at("findings"));
+            const std::chrono::nanoseconds claimed(
+                interim.backend.value("/counts/kernel_ns"_json_pointer, std::int64_t{0}));
+            const auto time = std::clamp(claimed, interim.kernel_time, limits.free_kernel_time);
+            refund(time - std::exchange(interim.kernel_time, time));
         } else if (message.contains("phase")) {
             interim.phase = message.at("phase").get<Phase>();
         } else if (answer_call && message.contains("call")) {

@@ -26,12 +26,14 @@ enum class Phase { lab = GPULAB_PHASE_LAB, variant = GPULAB_PHASE_VARIANT, loadi
 struct TimeLimits {
     std::chrono::milliseconds lab;
     std::chrono::milliseconds variant = lab;
+    std::chrono::nanoseconds free_kernel_time{}; // on the emulator, where steps are the limit
 };
 
 // What the worker has sent before its reply, which is all that is known if it is lost.
 struct InterimReport {
     Phase phase = Phase::lab;
     Json backend = Json::object(); // as its `end_case` would reply
+    std::chrono::nanoseconds kernel_time{};
 };
 
 // The supervisor's end of a `gpulab worker` process.

@@ -6,29 +6,35 @@ find_library(GPULAB_LIBDW_LIBRARY dw REQUIRED)
 find_library(GPULAB_LIBELF_LIBRARY elf REQUIRED)
 find_path(GPULAB_LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cpp watch/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/shared_memory\\.cpp$")
-add_library(gpulab_emulator SHARED ${sources})
-add_library(gpulab_emulator_shared_memory SHARED runtime/shared_memory.cpp)
-foreach(name emulator emulator_shared_memory)
-    add_library(gpulab::${name} ALIAS gpulab_${name})
-    set_target_properties(gpulab_${name} PROPERTIES
-        EXPORT_NAME ${name}
-        VISIBILITY_INLINES_HIDDEN ON
-        INSTALL_RPATH $ORIGIN
-        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
-    install(TARGETS gpulab_${name} EXPORT gpulab DESTINATION ${GPULAB_LIB_DIR})
-endforeach()
+include(Toolchain.cmake)
+
+file(GLOB ptx_sources CONFIGURE_DEPENDS ptx/*.cpp)
+add_library(gpulab_ptx STATIC ${ptx_sources})
+set_target_properties(gpulab_ptx PROPERTIES POSITION_INDEPENDENT_CODE ON)
+gpulab_compile_by_folder(gpulab_ptx)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.cpp runtime/*.cpp checks/*.cpp performance/*.cpp)
+add_library(gpulab_emulator SHARED ${sources} listeners.cpp)
+add_library(gpulab::emulator ALIAS gpulab_emulator)
+set_target_properties(gpulab_emulator PROPERTIES
+    EXPORT_NAME emulator
+    VISIBILITY_INLINES_HIDDEN ON
+    INSTALL_RPATH $ORIGIN
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
+install(TARGETS gpulab_emulator EXPORT gpulab DESTINATION ${GPULAB_LIB_DIR})
 
 target_link_libraries(gpulab_emulator
-    PUBLIC gpulab_emulator_shared_memory
-    PRIVATE gpulab_backend gpulab_support fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+    PRIVATE gpulab_ptx gpulab_backend gpulab_support Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
             ${GPULAB_LIBDW_LIBRARY} ${GPULAB_LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(gpulab_emulator SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE_DIR})
-# Every load and store of a watched kernel reads thread-local state, which this makes one instruction.
-target_compile_options(gpulab_emulator PRIVATE -ftls-model=initial-exec)
+# A register holds any type. The other flags let loops over lanes be vectorised, and change no result.
+target_compile_options(gpulab_emulator PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
+    -ftree-vectorize "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(gpulab_emulator PRIVATE -mpopcnt -mprefer-vector-width=512)
+endif()
 target_link_options(gpulab_emulator PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete,-Bsymbolic-functions)
-gpulab_compile_by_folder(gpulab_emulator runtime,api)
+gpulab_compile_by_folder(gpulab_emulator runtime,api checks,performance,emulator)
 target_precompile_headers(gpulab_emulator PRIVATE
     ${GPULAB_COMMON_HEADERS} <condition_variable> <deque> <queue> <random> <fmt/format.h>)
 
@@ -39,11 +45,16 @@ target_compile_features(gpulab_emulator PUBLIC cxx_std_20)
 target_compile_definitions(gpulab_emulator INTERFACE GPULAB_EMULATOR)
 gpulab_ship_entries(include include/gpulab-emulator)
 
-file(GLOB cc_sources CONFIGURE_DEPENDS cc/*.cpp)
+file(GLOB_RECURSE cc_sources CONFIGURE_DEPENDS compiler/*.cpp)
 add_executable(gpulab_emulator_cc ${cc_sources})
 target_include_directories(gpulab_emulator_cc PRIVATE include)
-target_link_libraries(gpulab_emulator_cc PRIVATE gpulab_support Boost::headers fmt::fmt Threads::Threads)
-target_compile_options(gpulab_emulator_cc PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(gpulab_emulator_cc PRIVATE gpulab_support gpulab_clang fmt::fmt Threads::Threads)
+# It spends its time in Clang's libraries, whose inline functions do not mix with the sanitizers.
+target_compile_options(gpulab_emulator_cc PRIVATE -O0 -U_FORTIFY_SOURCE -fno-sanitize=all)
+target_link_options(gpulab_emulator_cc PRIVATE -fno-sanitize=all)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
+    target_compile_definitions(gpulab_emulator_cc PRIVATE GPULAB_IS_SANITIZED)
+endif()
 gpulab_compile_by_folder(gpulab_emulator_cc)
 set_target_properties(gpulab_emulator_cc PROPERTIES
     OUTPUT_NAME gpulab-emulator-cc

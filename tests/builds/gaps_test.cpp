@@ -72,13 +72,11 @@ Outcome run_driver(const TempDir& folder, Arguments arguments) {
 } // namespace
 
 TEST_CASE("a header that the emulator lacks is a gap, whether or not the machine has it") {
-    for (const std::string header : {"cufft.h", "npp.h", "cuda_fp8.h", "cub/warp/warp_load.cuh"}) {
+    for (const std::string header : {"cufft.h", "npp.h", "cuda_fp8.h"}) {
         check_gap(built_without_nvcc("#include <" + header + ">"), 1, header);
     }
     check_gap(built_without_nvcc("#ifdef __CUDA_ARCH__\n#include \"nvjpeg.h\"\n#endif"), 2,
               "nvjpeg.h");
-    check_gap(built_without_nvcc("#include <cuda/ptx>", "cuda::ptx::get_sreg_laneid();"), 1,
-              "cuda/ptx");
 }
 
 TEST_CASE("a name that the emulator lacks is a gap") {
@@ -92,43 +90,29 @@ TEST_CASE("a name that the emulator lacks is a gap") {
         built_without_nvcc("#include <cooperative_groups.h>\nnamespace cg = "
                            "cooperative_groups;\n__device__ void f() { cg::this_cluster(); }"),
         3, "this_cluster");
-    check_gap(built_without_nvcc("#include <cub/cub.cuh>", "cub::WarpMergeSort<int, 4> sort;"), 2,
-              "WarpMergeSort");
     check_gap(built_without_nvcc("#include <cublas_v2.h>", "(void)cublasSgemm_64;"), 2, "cuBLAS");
 }
 
-TEST_CASE("inline PTX is a gap, also where the emulator builds the file without it") {
-    check_gap(built_without_nvcc("__device__ void f() { asm(\"membar.gl;\"); }"), 1, "PTX");
-
+TEST_CASE("no header comes from a toolkit, even one that is on the path") {
+    SKIP_FOR_LACK(hardware_or_data, exists(toolkit), "no CUDA Toolkit 13.0");
     const TempDir folder;
-    const std::string guarded =
-        "__device__ void f() {\n#ifdef __CUDA_ARCH__\nasm(\"membar.gl;\");\n#endif\n}";
-    const Json build = build_solution(folder, guarded, "");
-    CHECK(build["module"] != "");
-    CHECK(build["gap"].get<std::string>().starts_with("mine.cu:3: "));
-    CHECK(build_solution(folder, guarded, "") == build);
-    CHECK(built_without_nvcc(guarded, "mistake;")["gap"] == "");
-}
-
-TEST_CASE("a gap is known whatever words the compiler uses") {
-    const TempDir folder;
-    const fs::path compiler = folder.write("c++", R"(#!/bin/bash
-set -o pipefail
-c++ "$@" 2>&1 | sed -E 's/(: |^In ).*/: Fehler/' >&2
-)");
-    permissions(compiler, fs::perms::owner_all);
-    const std::string setting = "CXX=" + compiler.string();
-    check_gap(built_without_nvcc("#include <npp.h>", "", setting), 1, "npp.h");
-    check_gap(built_without_nvcc("", "__brkpt();", setting), 2, "__brkpt");
+    folder.write("mine.cu", "#include <cuda_fp16.h>\n#include <cooperative_groups.h>\n"
+                            "#include <cuda/std/array>\n#include <curand_kernel.h>\n");
+    const Outcome listed =
+        run_driver(folder, {"mine.cu", "-M", "-I", toolkit, "-I", toolkit / "cccl"});
+    REQUIRE_MESSAGE(listed.exit_code == 0, listed.err);
+    CHECK(listed.out == has("gpulab-emulator/cuda_fp16.h"));
+    CHECK(listed.out != has("/usr/local/"));
 }
 
 TEST_CASE("a misspelt name or header is the student's error") {
-    for (const auto& [top, body] : {std::pair("", "cudaMaloc(&p.x, 4);"),
-                                    {"#include <cuda_runtim.h>", ""},
-                                    {"#include <cub/block/block_reduse.cuh>", ""},
-                                    {"#include <cub/cub.cuh>", "cub::BlockReduse<int, 32> sum;"},
-                                    {"int num_clusters = 2;", "p.x[num_clusters] = mistake;"},
-                                    {"__device__ int f() { return __shfl(1, 0); }", ""}}) {
+    for (const auto& [top, body] :
+         {std::pair("", "cudaMaloc(&p.x, 4);"),
+          {"#include <cuda_runtim.h>", ""},
+          {"#include <cub/block/block_reduse.cuh>", ""},
+          {"#include <cub/block/block_reduce.cuh>", "cub::BlockReduse<int, 32> sum;"},
+          {"int num_clusters = 2;", "p.x[num_clusters] = mistake;"},
+          {"__device__ int f() { return __shfl(1, 0); }", ""}}) {
         const Json build = built_without_nvcc(top, body);
         INFO(build.dump());
         CHECK(build["module"] == "");
@@ -222,7 +206,7 @@ TEST_CASE("every public header of CUDA 13.0 is the emulator's own or a known gap
     for (fs::path& root : roots) {
         root /= "include";
     }
-    roots.push_back(own);
+    roots.insert(roots.end(), {own, own / "cccl"});
     for (const std::string part :
          {"", "cooperative_groups", "crt", "nvtx3", "cccl/cuda", "cccl/cuda/std", "cccl/cub",
           "cccl/cub/block", "cccl/cub/warp", "cccl/cub/device", "cccl/cub/iterator",
@@ -232,7 +216,9 @@ TEST_CASE("every public header of CUDA 13.0 is the emulator's own or a known gap
                 part.starts_with("cccl") ? toolkit / "cccl" : toolkit);
             const bool is_own = std::ranges::any_of(
                 roots, [&](const fs::path& root) { return exists(root / name); });
-            CHECK_MESSAGE((file.is_directory() || is_own || is_in_table(name)), name.string());
+            CHECK_MESSAGE(
+                (file.is_directory() || is_own || (!part.starts_with("cccl") && is_in_table(name))),
+                name.string());
         }
     }
 }

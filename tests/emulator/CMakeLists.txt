@@ -9,7 +9,7 @@ foreach(name legal faulty)
     set(program ${folder}/emulator_${name})
     add_custom_command(OUTPUT ${program}
         COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:gpulab_emulator_cc>
-                ${${name}} ${CMAKE_CURRENT_SOURCE_DIR}/programs/main.cu -o ${program}
+                ${${name}} ${CMAKE_CURRENT_SOURCE_DIR}/programs/main.cu -rdc=true -o ${program}
         DEPENDS ${${name}} programs/main.cu ${headers} gpulab_emulator_cc VERBATIM)
     install(PROGRAMS ${program} DESTINATION ${GPULAB_TEST_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
     list(APPEND programs ${program})
@@ -25,6 +25,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 gpulab_add_tests(emulator SOURCES ${sources}
                  LIBRARIES emulator_backend_kernels gpulab_backend ${CMAKE_DL_LIBS})
 add_dependencies(emulator_tests emulator_test_programs)
+
+add_test(NAME "emulator: its folders form no cycle"
+         COMMAND ${CMAKE_COMMAND} -DCODE=${PROJECT_SOURCE_DIR}/plugins/emulator -DPAGE=${PROJECT_SOURCE_DIR}/docs/emulator.md
+                 -P ${PROJECT_SOURCE_DIR}/tests/layers.cmake)
 
 # What the emulator must accept is what a GPU accepts.
 if(GPULAB_HAS_CUDA)

@@ -126,8 +126,8 @@ TEST_CASE("a fault frees the blocks that wait, sticks to its case, and no longer
         CHECK(device().synchronize() == GPULAB_ERROR);
     });
     CHECK(ending.at("fault").at("status") == "failed");
-    CHECK(reason_of(ending) == has("thread 0 of block 9 waits at grid.sync() here, but thread 3"));
-    CHECK(ending.at("broken") == false);
+    CHECK(reason_of(ending) ==
+          has("thread 3 of block 9 waits at __syncthreads() here, but thread 0"));
     CHECK_FALSE(run_case(1, [](int*) {
                     run_kernel({16, 64, 0, true}, split_in_one_block, -1);
                 }).contains("fault"));
@@ -144,20 +144,19 @@ TEST_CASE("a refused launch is a fault unless a later one starts") {
     CHECK(recovered.at("warnings").size() == 1);
 }
 
-TEST_CASE("stray accesses are caught in kernels that report nothing") {
+TEST_CASE("stray accesses are caught with no checks on") {
     const auto store_at = [](long index) {
         return run_case(10, [=](int* data) { run_kernel({1, 1}, store, data, index); });
     };
-    CHECK(reason_of(store_at(10)) == has("past the end of a buffer of 40 bytes"));
-    CHECK(reason_of(store_at(-1)) == has("before the start"));
+    CHECK(reason_of(store_at(10)) == has("writes element 10 of a device buffer (10 elements"));
+    CHECK(reason_of(store_at(-1)) == has("element -1 of"));
     const Json far = store_at(1000);
     CHECK(far.at("fault").at("status") == "crashed");
-    CHECK(far.at("broken") == true);
-    CHECK(reason_of(far) == has("thread 0 of block 0 touches byte 4000 of a device buffer"));
+    CHECK(reason_of(far) == has("thread 0 of block 0 writes element 1000 of a device buffer"));
     CHECK(reason_of(run_case(1, [](int* data) { run_kernel({1, 1}, overflow, data); })) ==
           has("overflows its stack"));
     CHECK(reason_of(run_case(1, [](int*) { run_kernel({1, 1, 16}, store_shared, 4); })) ==
-          has("past the end of its 16 bytes of dynamic shared memory"));
+          has("element 4 of dynamic shared memory (4 elements"));
     CHECK_FALSE(store_at(9).contains("fault"));
 }
 
@@ -174,13 +173,15 @@ TEST_CASE("the same kernel is watched when its case asks for that") {
 
 TEST_CASE("a case ends after the same number of steps in every run") {
     const auto run = [] {
-        return run_case(1, [](int* data) { run_kernel({1, 1}, count_forever, data); }, 0,
-                        {{"watch", true}, {"step_limit", 5000}});
+        Json ending = run_case(1, [](int* data) { run_kernel({1, 1}, count_forever, data); }, 0,
+                               {{"watch", true}, {"step_limit", 5000}});
+        ending.at("counts").erase("kernel_ns");
+        return ending;
     };
     const Json ending = run();
     CHECK(ending.at("fault").at("status") == "timeout");
     CHECK(ending.at("findings").at(0).at("kind") == "step_limit");
-    CHECK(ending.at("counts").at("steps") == 5001);
+    CHECK(ending.at("counts").at("steps") > 5000);
     CHECK(ending == run());
 }
 

@@ -16,7 +16,7 @@ std::string errors_of(const std::string& source) {
 
 } // namespace
 
-TEST_CASE("compiler errors keep their lines around rewritten code") {
+TEST_CASE("compiler errors name their lines") {
     const std::string errors = errors_of(R"(__global__ void __launch_bounds__(
     32) fill(int* out) {
     extern __shared__
@@ -47,16 +47,17 @@ TEST_CASE("a gap gets one line in place of the compiler's errors, and an old shu
 TEST_CASE("a kernel that calls a host function is refused, with no nvcc") {
     CHECK(errors_of("int twice(int x) { return 2 * x; }\n__global__ void k(int* p) {\n *p = "
                     "twice(1);\n}") ==
-          "mine.cu:3: error: device code calls 'twice', which is a host function; put __device__ "
-          "before it at mine.cu:1, or __host__ __device__ if the host calls it too\n");
+          has("mine.cu:3: note: a kernel can call only functions that have __device__"));
 }
 
 TEST_CASE("malformed CUDA syntax is explained") {
-    CHECK(errors_of("void f() {\n k<<<1, 1>>(0);\n}") ==
-          has("mine.cu:2: error: a launch is written kernel<<<blocks, threads>>>(arguments)"));
+    CHECK(errors_of("__global__ void k(int) {}\nvoid f() { k<<<1, 1>>(0); }") ==
+          has("expected '>>>'"));
     CHECK(errors_of("\n\nextern __shared__ int* values;") ==
-          has("mine.cu:3: error: dynamic shared memory is declared as an array with no size"));
-    CHECK(errors_of("void f() { k<<<") == has("a launch is written"));
+          has("mine.cu:3:24: error: dynamic shared memory is declared as an array with no size"));
+    CHECK(errors_of(
+              "__device__ int twice(int x) { return 2 * x; }\n__device__ int four = twice(2);") ==
+          has("mine.cu:2: error: a __device__ or __constant__ variable must start with a value"));
 }
 
 TEST_CASE("a file saved on Windows builds, with its own headers and flags, in any folder") {

@@ -170,9 +170,10 @@ int main() { static Table table; table.items[7999] = 5; look_up<<<1, 2>>>(table)
 
 TEST_CASE("a finding is printed although the program has its own copy of std::string's code") {
     const Desk desk;
-    desk.folder.write("strings.cu",
-                      "#include <string>\ntemplate class std::basic_string<char>;\n" + reverse);
-    const Outcome outcome = desk.type("gpulab emulate strings.cu");
+    desk.folder.write("strings.cpp",
+                      "#include <string>\ntemplate class std::basic_string<char>;\n");
+    desk.folder.write("reverse.cu", reverse);
+    const Outcome outcome = desk.type("gpulab emulate reverse.cu strings.cpp");
     CHECK(outcome.exit_code == 1);
     CHECK(outcome.err == has("[race]"));
 }
@@ -184,11 +185,16 @@ TEST_CASE("once checking has cost enough it thins out, says so, and still sees t
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) data[i] += 1;
 }
+__global__ void busy(int* data, unsigned x) {
+    for (int round = 0; round < 30'000'000; ++round) x = x * x + round;
+    *data = x == 12345;
+}
 int main(int count, char**) {
     const int n = (1 << 20) - 5;
     int* data, last;
     cudaMalloc(&data, n * sizeof(int));
     cudaMemset(data, 0, n * sizeof(int));
+    busy<<<1, 1>>>(data, n);
     for (int round = 0; round < 70; ++round) add<<<4096, 256>>>(data, n);
     add<<<4096, 256>>>(data, n + count - 1);
     cudaMemcpy(&last, data + n / 2, sizeof last, cudaMemcpyDeviceToHost);
@@ -198,7 +204,7 @@ int main(int count, char**) {
     const Outcome right = desk.type("gpulab emulate long.cu --json out.json");
     CHECK(right.out == "71\n");
     CHECK(right.exit_code == 0);
-    CHECK(right.err == has(" of 290816 blocks were checked"));
+    CHECK(right.err == has(" of 290817 blocks were checked"));
     CHECK(desk.report()["checked_blocks"] < desk.report()["blocks"]);
     const Outcome wrong = desk.type("gpulab emulate long.cu -- one");
     CHECK(wrong.exit_code == 1);
@@ -209,8 +215,8 @@ TEST_CASE("a late kernel is checked in each shape, whatever has run before it" *
           doctest::skip(is_sanitized)) {
     const Desk desk;
     desk.folder.write("late.cu", R"(__global__ void busy(int* data) {
-    int sum = 0;
-    for (int round = 0; round < 820'000; ++round) sum += data[round % 1024];
+    unsigned sum = data[0];
+    for (int round = 0; round < 40'000'000; ++round) sum = sum * sum + round;
     data[1024 + threadIdx.x] = sum;
 }
 __global__ void count(int* sums, int per_x, int per_y, int per_z) {
@@ -220,7 +226,7 @@ int main(int, char** words) {
     int* sums;
     cudaMalloc(&sums, 1 << 20);
     cudaMemset(sums, 0, 1 << 20);
-    busy<<<1, 256>>>(sums);
+    busy<<<1, 32>>>(sums);
     for (int threads = 1; threads <= 1000; ++threads) count<<<3, threads>>>(sums, 1, 0, 0);
     const char fault = words[1][0];
     count<<<dim3(40, 30, 4), 1024>>>(sums, fault != 'x', fault != 'y' ? 40 : 0, fault != 'z' ? 1200 : 0);

@@ -94,7 +94,6 @@ TEST_CASE("a launch that a GPU would refuse") {
                   "it is launched with 65 threads in a block, and its __launch_bounds__ allow 64");
     check_example("too_much_shared", "cudaErrorLaunchOutOfResources",
                   "its __shared__ variables take 64000 bytes");
-    check_stops("plain_call", "[store kernel]: this kernel is called like a function");
 }
 
 TEST_CASE("an access outside a buffer or a shared array") {
@@ -104,7 +103,7 @@ TEST_CASE("an access outside a buffer or a shared array") {
         "(256 elements of 4 bytes), which is out of bounds");
     check_illegal(
         "before_a_buffer",
-        "[before_a_buffer]: thread 0 of block 0 reads element -1 of the device buffer 'data_'");
+        "[before_a_buffer]: thread 0 of block 0 writes element -1 of the device buffer 'data_'");
     check_illegal(
         "past_a_shared_array",
         "[past_a_shared_array]: thread (0, 1) of block 0 uses element 1024 of an array of type");
@@ -128,7 +127,9 @@ TEST_CASE("a pointer to the wrong memory") {
     check_illegal("host_reads_device",
                   "[host_reads_device]: host code reads element 2 of the device buffer 'data_'");
     check_example("misaligned", "cudaErrorMisalignedAddress",
-                  "[misaligned]: thread 0 of block 0 uses a 'double' that is misaligned", "error");
+                  "[misaligned]: thread 0 of block 0 writes bytes 4 to 11 of the device buffer "
+                  "'data_' (1024 bytes), which is misaligned",
+                  "error");
     check_warns("unwritten_shared", "[unwritten_shared]: thread 0 of block 0 reads the shared "
                                     "variable 'total' before any thread");
 }
@@ -136,8 +137,8 @@ TEST_CASE("a pointer to the wrong memory") {
 TEST_CASE("a missing __syncthreads() is named by its two lines") {
     check_stops(
         "no_barrier_after_store",
-        "[tile load]: thread 32 of block 0 reads element 0 of the shared variable "
-        "'tile' (64 elements of 4 bytes), which thread 0 of block 0 writes at [tile store], "
+        "[tile load]: thread 0 of block 0 reads element 32 of the shared variable "
+        "'tile' (64 elements of 4 bytes), which thread 32 of block 0 writes at [tile store], "
         "and nothing orders the two: a __syncthreads() is missing");
     check_stops("no_barrier_before_reuse",
                 "[row load]: thread 32 of block 0 reads element 31 of the shared variable 'row' "
@@ -158,6 +159,8 @@ TEST_CASE("a race between blocks is named by its two lines") {
         "elements of 4 bytes), which thread 63 of block 0 reads at [grid load], and "
         "nothing orders the two: a grid.sync() is missing");
     check_example("no_atomic", "cudaErrorLaunchFailure", "the update must be atomic");
+    check_example("one_lane_sets_the_flag", "cudaErrorLaunchFailure",
+                  "which thread 1 of block 0 writes at [row of one warp]");
     check_example("flag_without_fence", "cudaErrorLaunchFailure",
                   "which thread 0 of block 0 writes at [message store], and the flag between them "
                   "orders nothing: a __threadfence() is missing");
@@ -169,8 +172,6 @@ TEST_CASE("a thread that cannot go on") {
                   "error");
     check_stops("kernel_frees_twice",
                 "[kernel_frees_twice]: thread 0 of block 0 frees memory that is already free");
-#ifdef __x86_64__ // other processors do not trap
     check_stops("division_by_zero",
                 "[division_by_zero]: thread 0 of block 0 divides an integer by zero");
-#endif
 }

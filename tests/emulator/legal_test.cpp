@@ -55,6 +55,7 @@ TEST_CASE("plainly right programs draw no warning") {
                                 "launches_from_kernels",
                                 "misuse_gets_the_codes_of_a_gpu",
                                 "streams_events_and_pinned_memory",
+                                "partial_and_divergent_warps",
                                 "intrinsics"}) {
         CAPTURE(example);
         const Outcome outcome = run_example("legal", {example});

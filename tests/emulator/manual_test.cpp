@@ -69,11 +69,6 @@ TEST_CASE("each wrong example of the manual draws its finding, and each right on
     REQUIRE(run_program({"strip", "examples", "-o", "stripped"}, {folder.path()}).exit_code == 0);
     for (std::size_t i = 0; i < examples.size(); ++i) {
         CAPTURE(examples[i].wrong);
-#ifndef __x86_64__
-        if (examples[i].kind == "division_by_zero") {
-            continue;
-        }
-#endif
         // AddressSanitizer reports this crash itself.
         if (!is_sanitized || examples[i].kind != "host_crash") {
             const Checked wrong = run_checked({folder / "examples", std::to_string(2 * i)});

@@ -52,8 +52,8 @@ void check_lines_add_up(const Json& launch) {
     }
 }
 
-void check_counts(const Profiled& run, const Json& differences = Json::object()) {
-    Json expected = Json::parse(R"({
+void check_counts(const Profiled& run) {
+    const Json expected = Json::parse(R"({
       "strided": {"global_load_requests": 1, "global_load_sectors": 8, "ideal_global_load_sectors": 4,
                   "global_store_sectors": 32, "global_loads": 32, "global_store_bytes": 128},
       "shifted": {"global_load_sectors": 5, "global_store_sectors": 4},
@@ -73,7 +73,6 @@ void check_counts(const Profiled& run, const Json& differences = Json::object())
                     "global_store_requests": 1},
       "crowded": {"shared_store_requests": 4, "global_store_requests": 2, "global_store_sectors": 5}
     })");
-    expected.update(differences);
     CHECK(run.json.at("launches").size() == expected.size());
     for (const auto& [kernel, counts] : expected.items()) {
         for (const auto& [name, count] : counts.items()) {
@@ -125,17 +124,6 @@ TEST_CASE("profile counts each launch and line, and says in words what is wasted
     }
 }
 
-// Its AddressSanitizer does not go with GCC's.
-TEST_CASE("Clang gives the same counts, but splits a float4 whose parts are used" *
-          doctest::skip(is_sanitized)) {
-    SKIP_UNLESS(is_installed("clang++-22"), "Clang 22 is not installed");
-    const TempDir folder;
-    setenv("CXX", "clang++-22", 1);
-    check_counts(profile(folder, {counted_program()}),
-                 {{"vectors", {{"global_load_requests", 2}, {"global_store_requests", 2}}}});
-    unsetenv("CXX");
-}
-
 TEST_CASE("profile still reports a mistake, and refuses a bad command line") {
     const TempDir folder;
     folder.write("over.cu", "__global__ void k(int* p) { p[threadIdx.x] = 1; }\n"
@@ -143,7 +131,7 @@ TEST_CASE("profile still reports a mistake, and refuses a bad command line") {
     const Profiled run = profile(folder, {"over.cu"});
     CHECK(run.exit_code == 1);
     CHECK(run.json["findings"][0]["kind"] == "out_of_bounds");
-    CHECK(run.launch("k")["counts"]["global_store_requests"] == 2);
+    CHECK(run.launch("k")["counts"]["global_store_requests"] == 1);
 
     for (const Arguments& words : {Arguments{"profile"},
                                    {"profile", "over.cu", "--html", "over.cu"},

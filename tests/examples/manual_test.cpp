@@ -89,7 +89,7 @@ public:
         INFO(command, "\n", outcome.out, outcome.err);
         const bool has_race = command == has("reverse.cu");
         CHECK(outcome.exit_code == (is_check || has_race || command == has("check week3") ? 1 : 0));
-        CHECK((!has_race || outcome.err == has("reverse.cu:7: error: thread 32 of block 0 reads")));
+        CHECK((!has_race || outcome.err == has("reverse.cu:7: error: thread 31 of block 0 reads")));
     }
 
     const TempDir& folder() const { return folder_; }

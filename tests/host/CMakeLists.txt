@@ -39,4 +39,5 @@ foreach(fault IN ITEMS missing_symbol other_abi no_entry crashes hangs babbles)
 endforeach()
 
 add_test(NAME "host: the folders of core form no cycle"
-         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/core_layers.cmake)
+         COMMAND ${CMAKE_COMMAND} -DCODE=${PROJECT_SOURCE_DIR}/core -DPAGE=${PROJECT_SOURCE_DIR}/docs/architecture.md
+                 -DPREFIX=core/ -P ${PROJECT_SOURCE_DIR}/tests/layers.cmake)

@@ -50,10 +50,8 @@ void Bench::pretend_gpus(const std::string& gpus) {
         fs::create_directories(tree / "bin");
         fs::create_directories(tree / "lib/gpulab/plugins");
         fs::copy_file(gpulab_program(), program_ = tree / "bin/gpulab");
-        for (const fs::path& library :
-             {tree_root() / "lib/gpulab/libgpulab_emulator.so",
-              tree_root() / "lib/gpulab/libgpulab_emulator_shared_memory.so",
-              host_files() / "stand_in/libgpulab_cuda.so"}) {
+        for (const fs::path& library : {tree_root() / "lib/gpulab/libgpulab_emulator.so",
+                                        host_files() / "stand_in/libgpulab_cuda.so"}) {
             fs::create_symlink(library, tree / "lib/gpulab" / library.filename());
         }
         for (const fs::path& plugin : {host_files() / "faulty/faulty.emulator.so",

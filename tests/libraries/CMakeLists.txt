@@ -5,10 +5,8 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS programs/*.h
     ${PROJECT_SOURCE_DIR}/plugins/emulator/include/* ${PROJECT_SOURCE_DIR}/plugins/emulator/libraries/*)
 set(main ${PROJECT_SOURCE_DIR}/tests/emulator/programs/main.cu)
 
-include(CheckIncludeFileCXX)
-check_include_file_cxx(thrust/version.h GPULAB_HAS_THRUST)
-if(NOT TARGET gpulab_cublas OR NOT (GPULAB_HAS_THRUST OR GPULAB_HAS_CUDA))
-    message(STATUS "The emulator's libraries are not tested, because that needs a CBLAS and Thrust")
+if(NOT TARGET gpulab_cublas)
+    message(STATUS "The emulator's libraries are not tested, because that needs a CBLAS")
     return()
 endif()
 

@@ -86,7 +86,7 @@ TEST_CASE("cuBLAS says why it refuses a call") {
 
 TEST_CASE("mistakes with the libraries in a kernel are found at the kernel's line") {
     check_error("curand_state_shared", "// one state for all", "race");
-    check_error("cub_storage_used_again", "// with no barrier after it", "race");
+    check_error("cub_storage_used_again", "const int first = Reduce", "race");
     check_error("copy_not_waited_for", "// before the wait", "race");
     check_error("fragment_in_half_a_warp", "// a whole warp", "trap");
 }

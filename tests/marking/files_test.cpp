@@ -54,7 +54,7 @@ TEST_CASE("nobody gets 0 for a file that was chosen wrongly, or that needs a GPU
                                {"word/" + asked, adding()},
                                {"word/grid_stride.docx", ""},
                                {"fft/" + asked, "#include <cufft.h>\n" + adding()},
-                               {"ptx/" + asked, adding("asm volatile(\"membar.gl;\");")},
+                               {"ptx/" + asked, adding("asm volatile(\"pmevent 1;\");")},
                                {"Twin/" + asked, adding()},
                                {"twin/" + asked, adding()}});
     course.write("sheet.csv", "ID,Week 3\nstarter,\ntwin,\n");
@@ -64,7 +64,7 @@ TEST_CASE("nobody gets 0 for a file that was chosen wrongly, or that needs a GPU
     const Files causes{
         {"copy", "could be the solution"},    {"headers", "could be the header sum.h"},
         {"table", "'table.txt' is included"}, {"word", "'grid_stride.docx' may be"},
-        {"fft", "the emulator has no cuFFT"}, {"ptx", "inline PTX"},
+        {"fft", "the emulator has no cuFFT"}, {"ptx", "pmevent"},
         {"Twin", "several submissions"}};
     for (const auto& [student, cause] : causes) {
         CAPTURE(student);

@@ -7,19 +7,22 @@ using namespace gpulab::test;
 
 TEST_CASE("a gap of any kind gets no grade, and a misspelt name gets 0") {
     const Course course;
-    const std::string guarded =
-        "\n#ifdef __CUDA_ARCH__\n"
-        R"(asm("add.f32 %0, %1, %2;" : "=f"(p.c[i]) : "f"(p.a[i]), "f"(p.b[i]));)"
-        "\n#endif\n";
+    const std::string sum =
+        R"(asm("add.f32 %0, %1, %2;" : "=f"(p.c[i]) : "f"(p.a[i]), "f"(p.b[i]));)";
     course.write_all("class",
                      {{"header/a.cu", "#include <cufft.h>\n" + adding()},
-                      {"call/a.cu", starting_with(adding(), "cudaLibraryUnload(nullptr);")},
-                      {"ptx/a.cu", adding(guarded)},
+                      {"call/a.cu", starting_with(adding(), "cudaIpcCloseMemHandle(nullptr);")},
+                      {"ptx/a.cu", adding(sum)},
+                      {"rare/a.cu", adding(sum + R"(asm volatile("pmevent 1;");)")},
                       {"typo/a.cu", starting_with(adding(), "cudaMaloc();")},
                       {"words/a.cu", "#error the emulator lacks this\n" + adding()}});
     CHECK(course.mark("class").exit_code == 1);
-    CHECK(course.grades() ==
-          Files{{"header", ""}, {"call", ""}, {"ptx", ""}, {"typo", "0"}, {"words", "0"}});
+    CHECK(course.grades() == Files{{"header", ""},
+                                   {"call", ""},
+                                   {"ptx", "10"},
+                                   {"rare", ""},
+                                   {"typo", "0"},
+                                   {"words", "0"}});
 }
 
 TEST_CASE("a gap that was stored as a build error is still a gap") {

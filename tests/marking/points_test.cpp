@@ -56,6 +56,19 @@ TEST_CASE("each part of the points is earned by itself, and hidden cases stay hi
     CHECK(course.rows()["backward"]["grade"] == "2");
 }
 
+TEST_CASE("copies of a slow file get the same points, since steps decide and the clock does not") {
+    const Course course;
+    course.write("week3.yaml", read_file(course / "week3.yaml") + "timeout: 200ms\n");
+    // One case takes half of the steps that it may, and another twice as many.
+    const std::string slow =
+        adding("const int turns = i != 0 ? 0 : p.n == 256 ? 2'000'000 : p.n == 33 ? 10'000'000 : 0;"
+               "unsigned x = p.n; for (int k = 0; k < turns; ++k) x = x * x + 1;"
+               "p.c[i] = p.a[i] + p.b[i] + (x == 12345 ? 1 : 0);");
+    course.write_all("class", {{"a/a.cu", slow}, {"b/a.cu", slow + "\n"}, {"c/a.cu", "\n" + slow}});
+    CHECK(course.mark("class", {"--jobs", "3"}).exit_code == 0);
+    CHECK(course.grades() == Files{{"a", "8"}, {"b", "8"}, {"c", "8"}});
+}
+
 TEST_CASE("points for speed fall in proportion, once a file is a quarter slower than the variant") {
     using namespace gpulab::host;
     AssignedExercise exercise{{}, "a.cu", {.answers = 1, .speed = 4}, "tiled"};

@@ -85,7 +85,7 @@ TEST_CASE("a Canvas download fills its sheet, and loses nobody") {
                      "--user-data-dir=" + (course / "browser").string(), "--dump-dom",
                      "file://" + (course / "out/class.html").string()})
             .out;
-    CHECK(page == has("#error &lt;/script&gt;&lt;b&gt;=1+1</td>"));
+    CHECK(page == has("error: &lt;/script&gt;&lt;b&gt;=1+1</td>"));
     CHECK(page == has(">=Lee, \"&lt;i&gt;\" <span class=\"badge warn\">late"));
     CHECK(page == has(">dropped · Excused · Müller, Zoë · Nested "));
     CHECK(page == has("mean 8.5, median 10"));

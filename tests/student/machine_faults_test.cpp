@@ -22,13 +22,13 @@ CsvRow mark(const Desk& desk, const std::string& out, const std::string& setting
 
 } // namespace
 
-TEST_CASE("a compiler that fails for the machine's reasons leaves no mark, and is tried again") {
+TEST_CASE("a linker that fails for the machine's reasons leaves no mark, and is tried again") {
     const Desk desk;
     desk.write("mine.cu", right_solution(usual_exercise));
     // It fails on the student's file only, so that building an empty solve would still work.
     const auto compiler = [&](const std::string& failure) {
         const fs::path script =
-            desk.write("cxx", "#!/bin/sh\nfor word; do case $word in *.cu)\n"
+            desk.write("cxx", "#!/bin/sh\nfor word; do case $word in *.o)\n"
                               "if grep -q task_a \"$word\"; then " +
                                   failure + "; exit 1; fi; esac; done\nexec c++ \"$@\"\n");
         fs::permissions(script, fs::perms::owner_all);

@@ -156,7 +156,7 @@ TEST_CASE("an endless loop costs one timeout") {
           edited(right_solution("pipeline/three_kernels"), "c[t] = b[n - t - 1] + 4;",
                  "for (volatile int i = 0; i < 4; i = i * 2) c[t] = i;"),
           "timeout",
-          {"solve did not finish within 1 s", "endless loop", "not run  12 more"}},
+          {"100 times the steps of", "endless loop", "not run  12 more"}},
          {"waits_after_a_fault",
           edited(
               edited(right_solution("pipeline/three_kernels"), "b[n - t - 1] + 4", "b[n - t] + 4"),

@@ -23,7 +23,9 @@ Outcome lint(const std::map<std::string, std::string>& files) {
                 name == "c.cpp"
                     ? folder.write("Unity/all.cxx", "#include \"" + path + "\"\n").string()
                     : path;
-            database.push_back({{"file", built}, {"command", "c++ -std=c++20 -o x.o -c " + built}});
+            database.push_back({{"file", built},
+                                {"command", "c++ -std=c++20 -I" + (folder / "core").string() +
+                                                " -o x.o -c " + built}});
         }
     }
     folder.write("compile_commands.json", database.dump());
@@ -44,7 +46,10 @@ TEST_CASE("lint names the file and line of each fault among joined files") {
         {"b.cpp", "#include \"a.h\"\nnamespace n { int unused(); }\nusing n::unused;\n"},
         {"c.cpp", "\nint* in_source() { return 0; }\n"},
         {"k.cu", "void other_kernel();\n"},
-        {"l.h", "int cudaConfigureCall(int, int);\nvoid kernel(int*);\n"},
+        {"cuda_runtime.h", "#pragma once\nstruct dim3 { dim3(int); };\n"
+                           "extern \"C\" int __cudaPushCallConfiguration(dim3, dim3, long = 0, "
+                           "void* = nullptr); // NOLINT\n"},
+        {"l.h", "__attribute__((global)) void kernel(int*);\n"},
         {"l.cu", "#include \"l.h\"\n\nvoid launch() { kernel<<<1, 2>>>(0); }\n"},
     });
     CHECK(outcome.exit_code == 1);

@@ -3,17 +3,18 @@
 
 #include "cooperative_groups/tiles.h"
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace cooperative_groups {
 
 template <unsigned width, class Parent>
-thread_block_tile<width, Parent> tiled_partition(const Parent& parent, GPULAB_SITE) {
-    return {parent, site};
+thread_block_tile<width, Parent> tiled_partition(const Parent& parent) {
+    return thread_block_tile<width, Parent>(parent);
 }
 
-inline coalesced_group tiled_partition(const thread_group& parent, unsigned width, GPULAB_SITE) {
+inline coalesced_group tiled_partition(const thread_group& parent, unsigned width) {
     if (width > warpSize || __popc(width) != 1) {
-        gpulab_emulator_trap("asks for a tile whose size is not a power of two from 1 to 32",
-                             site.file, site.line);
+        gpulab_emulator_trap("asks for a tile whose size is not a power of two from 1 to 32");
     }
     return {parent, width};
 }
@@ -21,26 +22,30 @@ inline coalesced_group tiled_partition(const thread_group& parent, unsigned widt
 inline thread_block_tile<1> this_thread() {
     return tiled_partition<1>(this_thread_block());
 }
-inline coalesced_group coalesced_threads(GPULAB_SITE) {
-    return coalesced_group(gpulab::emulator::active_lanes(site));
+inline coalesced_group coalesced_threads() {
+    unsigned lanes = 0;
+#ifdef __CUDA_ARCH__
+    asm volatile("activemask.any_group.b32 %0;" : "=r"(lanes));
+#endif
+    return coalesced_group(lanes);
 }
 
 template <class Label>
-coalesced_group labeled_partition(const lane_group& parent, Label label, GPULAB_SITE) {
-    return coalesced_group(parent.to_lanes(parent.match_any(label, site)));
+coalesced_group labeled_partition(const lane_group& parent, Label label) {
+    return coalesced_group(parent.to_lanes(parent.match_any(label)));
 }
-inline coalesced_group binary_partition(const lane_group& parent, bool side, GPULAB_SITE) {
-    return labeled_partition(parent, side, site);
-}
-
-template <class Group>
-void sync(const Group& group, GPULAB_SITE) {
-    group.sync(site);
+inline coalesced_group binary_partition(const lane_group& parent, bool side) {
+    return labeled_partition(parent, side);
 }
 
 template <class Group>
-void synchronize(const Group& group, GPULAB_SITE) {
-    group.sync(site);
+void sync(const Group& group) {
+    group.sync();
+}
+
+template <class Group>
+void synchronize(const Group& group) {
+    group.sync();
 }
 template <class Group>
 auto thread_rank(const Group& group) {
@@ -78,3 +83,5 @@ using cooperative_groups::tiled_partition;
 } // namespace experimental
 
 } // namespace cooperative_groups
+
+GPULAB_BOTH_SIDES_END

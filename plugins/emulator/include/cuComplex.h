@@ -2,9 +2,12 @@
 #pragma once
 #define CU_COMPLEX_H_
 
+#include "emulator/keywords.h"
 #include "emulator/vectors.h"
 
 #include <math.h>
+
+GPULAB_BOTH_SIDES_BEGIN
 
 typedef float2 cuFloatComplex;
 typedef double2 cuDoubleComplex;
@@ -64,3 +67,5 @@ static inline cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex z) {
 static inline cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex z) {
     return make_cuFloatComplex((float)z.x, (float)z.y);
 }
+
+GPULAB_BOTH_SIDES_END

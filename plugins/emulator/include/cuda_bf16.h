@@ -9,6 +9,7 @@
 #define GPULAB_TWO __nv_bfloat162
 #define GPULAB_WORD bfloat16
 #define GPULAB_FORMAT gpulab::emulator::NarrowFormat<7>
+#define GPULAB_PTX_TYPE "bf16"
 #include "emulator/narrow_float.h"
 
 using nv_bfloat16 = __nv_bfloat16;

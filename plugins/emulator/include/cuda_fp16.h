@@ -4,13 +4,13 @@
 #define __CUDA_FP16_TYPES_EXIST__
 
 #include "cuda_runtime.h"
-#include "emulator/atomics.h"
 #include "emulator/narrow_rounding.h"
 
 #define GPULAB_ONE __half
 #define GPULAB_TWO __half2
 #define GPULAB_WORD half
 #define GPULAB_FORMAT gpulab::emulator::NarrowFormat<10>
+#define GPULAB_PTX_TYPE "f16"
 #include "emulator/narrow_float.h"
 
 using half = __half;

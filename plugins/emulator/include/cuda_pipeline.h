@@ -4,6 +4,8 @@
 #include "cuda_runtime.h"
 #include "emulator/async_copy.h"
 
+GPULAB_BOTH_SIDES_BEGIN
+
 // The last `zeros` of the bytes are set to zero, and not read.
 GPULAB_INLINE void __pipeline_memcpy_async(void* to, const void* from, size_t bytes,
                                            size_t zeros = 0) {
@@ -18,3 +20,5 @@ GPULAB_INLINE void __pipeline_memcpy_async(void* to, const void* from, size_t by
 }
 inline void __pipeline_commit() {}
 inline void __pipeline_wait_prior(size_t /*batches*/) {}
+
+GPULAB_BOTH_SIDES_END

@@ -3,6 +3,8 @@
 
 #include "cuda_bf16.h"
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace nvcuda::wmma {
 
 struct matrix_a;
@@ -67,18 +69,8 @@ size_t offset_of(int element, int own_lane, size_t stride, bool by_rows) {
     return by_rows ? cell.row * stride + cell.column : cell.column * stride + cell.row;
 }
 
-// The lanes meet in a table on the first lane's stack. It stands for registers, so the two
-// functions that touch it are hidden from the checks.
-template <class Sum>
-__attribute__((no_sanitize("thread"), noinline)) void deposit(Sum* table, const Sum* elements,
-                                                              int count, int own_lane) {
-    for (int element = 0; element < count; ++element) {
-        table[element * warpSize + own_lane] = elements[element];
-    }
-}
-
 template <int k, int n, class Sum>
-__attribute__((no_sanitize("thread"), noinline)) Sum dot(const Sum* row, const Sum* column) {
+Sum dot(const Sum* row, const Sum* column) {
     Sum sum = 0;
     for (long index = 0; index < k; ++index) {
         sum += row[index] * column[index * n];
@@ -89,21 +81,19 @@ __attribute__((no_sanitize("thread"), noinline)) Sum dot(const Sum* row, const S
 template <class Sum, class Fragment>
 void share(Sum* table, const Fragment& factor, int own_lane) {
     constexpr int count = Fragment::rows * Fragment::columns / warpSize;
-    Sum elements[count];
     for (int element = 0; element < count; ++element) {
         if constexpr (Fragment::is_tf32) {
-            elements[element] = __uint_as_float(__float_as_uint(factor.x[element]) & ~0x1fffU);
+            table[element * warpSize + own_lane] =
+                __uint_as_float(__float_as_uint(factor.x[element]) & ~0x1fffU);
         } else {
-            elements[element] = factor.x[element];
+            table[element * warpSize + own_lane] = factor.x[element];
         }
     }
-    deposit(table, elements, count, own_lane);
 }
 
-inline void require_whole_warp(Site site) {
-    if (__ballot_sync(~0U, 1, site) != ~0U) {
-        gpulab_emulator_trap("calls mma_sync in a warp that has fewer than 32 running threads",
-                             site.file, site.line);
+inline void require_whole_warp() {
+    if (__ballot_sync(~0U, 1) != ~0U) {
+        gpulab_emulator_trap("calls mma_sync in a warp that has fewer than 32 running threads");
     }
 }
 
@@ -125,37 +115,37 @@ void fill_fragment(Fragment& to, const typename Fragment::element_type& value) {
 
 template <class Fragment>
 GPULAB_INLINE void load_matrix_sync(Fragment& to, const typename Fragment::element_type* from,
-                                    unsigned stride, layout_t layout, GPULAB_SITE) {
+                                    unsigned stride, layout_t layout) {
     const int own_lane = static_cast<int>(gpulab::emulator::lane());
-    __syncwarp(~0U, site);
+    __syncwarp(~0U);
     for (int element = 0; element < Fragment::num_elements; ++element) {
         to.x[element] = from[gpulab::emulator::tensor::offset_of<Fragment>(
             element, own_lane, stride, layout == mem_row_major)];
     }
-    __syncwarp(~0U, site);
+    __syncwarp(~0U);
 }
 
 template <class Use, int m, int n, int k, class T, class Layout>
 GPULAB_INLINE void
 load_matrix_sync(fragment<Use, m, n, k, T, Layout>& to,
                  const typename fragment<Use, m, n, k, T, Layout>::element_type* from,
-                 unsigned stride, GPULAB_SITE) {
+                 unsigned stride) {
     static_assert(!std::is_void_v<Layout>, "an accumulator needs mem_row_major or mem_col_major");
     load_matrix_sync(to, from, stride,
-                     std::is_same_v<Layout, row_major> ? mem_row_major : mem_col_major, site);
+                     std::is_same_v<Layout, row_major> ? mem_row_major : mem_col_major);
 }
 
 template <int m, int n, int k, class T>
 GPULAB_INLINE void store_matrix_sync(T* to, const fragment<accumulator, m, n, k, T>& from,
-                                     unsigned stride, layout_t layout, GPULAB_SITE) {
+                                     unsigned stride, layout_t layout) {
     using Fragment = fragment<accumulator, m, n, k, T>;
     const int own_lane = static_cast<int>(gpulab::emulator::lane());
-    __syncwarp(~0U, site);
+    __syncwarp(~0U);
     for (int element = 0; element < Fragment::num_elements; ++element) {
         to[gpulab::emulator::tensor::offset_of<Fragment>(
             element, own_lane, stride, layout == mem_row_major)] = from.x[element];
     }
-    __syncwarp(~0U, site);
+    __syncwarp(~0U);
 }
 
 // d = a * b + c. With `clamps`, a sum of integers that does not fit becomes the nearest that does.
@@ -163,19 +153,19 @@ template <int m, int n, int k, class D, class T, class LayoutA, class LayoutB, c
 void mma_sync(fragment<accumulator, m, n, k, D>& d,
               const fragment<matrix_a, m, n, k, T, LayoutA>& a,
               const fragment<matrix_b, m, n, k, T, LayoutB>& b,
-              const fragment<accumulator, m, n, k, C>& c, bool clamps = false, GPULAB_SITE) {
+              const fragment<accumulator, m, n, k, C>& c, bool clamps = false) {
     namespace tensor = gpulab::emulator::tensor;
     using Result = fragment<accumulator, m, n, k, D>;
     using Sum = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
     const int own_lane = static_cast<int>(gpulab::emulator::lane());
 
-    tensor::require_whole_warp(site);
-    Sum table[(m + n) * k];
-    Sum* const left = gpulab::emulator::shuffle(~0U, &table[0], 0, site);
+    tensor::require_whole_warp();
+    static_assert(sizeof(Sum) * (m + n) * k <= GPULAB_EMULATOR_SCRATCH_BYTES);
+    Sum* const left = static_cast<Sum*>(gpulab_emulator_warp_scratch());
     Sum* const right = left + m * k;
     tensor::share(left, a, own_lane);
     tensor::share(right, b, own_lane);
-    __syncwarp(~0U, site);
+    __syncwarp(~0U);
     for (int element = 0; element < Result::num_elements; ++element) {
         const tensor::Cell cell = tensor::cell_of<Result>(element, own_lane);
         Sum sum = tensor::dot<k, n>(left + cell.row * k, right + cell.column) +
@@ -185,7 +175,9 @@ void mma_sync(fragment<accumulator, m, n, k, D>& d,
         }
         d.x[element] = static_cast<D>(sum);
     }
-    __syncwarp(~0U, site);
+    __syncwarp(~0U);
 }
 
 } // namespace nvcuda::wmma
+
+GPULAB_BOTH_SIDES_END

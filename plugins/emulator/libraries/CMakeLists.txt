@@ -1,6 +1,5 @@
-# Stand-ins for CUDA's libraries. The compiler driver finds each by its place in the tree:
+# Stand-ins for those of CUDA's libraries that have no open source. The compiler driver finds each by its place in the tree:
 #   include/gpulab-emulator/libraries/NAME/include   its headers
-#   include/gpulab-emulator/libraries/NAME/flags     further compiler flags, one a line
 #   lib/gpulab/libgpulab_NAME.so                     what -lNAME links
 set(shipped_libraries include/gpulab-emulator/libraries)
 
@@ -24,14 +23,6 @@ function(gpulab_add_emulator_library name)
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
     install(TARGETS ${target} DESTINATION ${GPULAB_LIB_DIR})
     add_dependencies(gpulab_emulator_libraries ${target})
-endfunction()
-
-# Writes the file `path` below the shipped libraries.
-function(gpulab_ship_library_text path text)
-    set(file ${PROJECT_BINARY_DIR}/${shipped_libraries}/${path})
-    file(CONFIGURE OUTPUT ${file} CONTENT "${text}" @ONLY)
-    cmake_path(GET path PARENT_PATH folder)
-    install(FILES ${file} DESTINATION ${shipped_libraries}/${folder})
 endfunction()
 
 gpulab_add_subdirectories(.)

@@ -1,10 +1,10 @@
 // The emulator as the host's worker sees it.
+#include "../engine/hardware.h"
+#include "../engine/report.h"
+#include "../engine/settings.h"
 #include "call.h"
 #include "events.h"
-#include "hardware.h"
 #include "registry.h"
-#include "report.h"
-#include "settings.h"
 
 #include <backend.h>
 #include <fmt/format.h>
@@ -129,10 +129,10 @@ void begin_case(const char* request) {
     const Json json = Json::parse(request);
     const std::lock_guard lock(runtime_mutex());
     const bool is_unchecked = json.value("unchecked", false);
-    const bool is_watched =
-        !is_unchecked && (json.value("watch", false) || has_always_watched_file());
+    const bool is_checked =
+        !is_unchecked && (json.value("watch", false) || has_always_checked_file());
     settings = {.in_case = true,
-                .checks = is_watched ? Checks::all : Checks::none,
+                .checks = is_checked ? Checks::all : Checks::none,
                 .are_checks_chosen = is_unchecked,
                 .is_counting = json.value("profile", false),
                 .is_replay = json.value("replay", false),
@@ -147,7 +147,7 @@ void begin_case(const char* request) {
 }
 
 const char* status_of(Harm harm) {
-    constexpr const char* names[] = {"failed", "crashed", "crashed", "timeout", "error"};
+    constexpr const char* names[] = {"failed", "crashed", "timeout", "error"};
     return names[static_cast<int>(harm)];
 }
 
@@ -156,7 +156,10 @@ Json case_json() {
     const Counts& counts = report().counts;
     Json json = {{"findings", findings},
                  {"warnings", Json::array()},
-                 {"counts", {{"launches", counts.launches}, {"steps", coverage.steps}}}};
+                 {"counts",
+                  {{"launches", counts.launches},
+                   {"steps", coverage.all_steps},
+                   {"kernel_ns", coverage.kernel_time.count()}}}};
     for (const Finding& finding : findings) {
         if (finding.severity == Severity::warning) {
             json["warnings"].push_back(one_line(finding));
@@ -164,18 +167,19 @@ Json case_json() {
     }
     if (const std::optional<Fault> fault = report().verdict()) {
         json["fault"] = {{"status", status_of(fault->harm)}, {"reason", one_line(fault->finding)}};
-        json["broken"] = fault->harm == Harm::corruption;
     }
     return json;
 }
 
 void watch_case(const gpulab_reply* reply) {
     report().on_new_finding = [reply](const Finding&) { send(reply, case_json()); };
+    report().on_progress = [reply] { send(reply, case_json()); };
 }
 
 void end_case(const gpulab_reply* reply) {
     const std::lock_guard lock(runtime_mutex());
     report().on_new_finding = nullptr;
+    report().on_progress = nullptr;
     check_margins();
     notify(RunEnds{});
     Json json = case_json();

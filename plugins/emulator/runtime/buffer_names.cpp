@@ -10,18 +10,14 @@
 namespace gpulab::emulator {
 namespace {
 
-struct NamedPointer {
-    const char* name = nullptr;
-    const volatile void* address = nullptr;
-};
-constinit thread_local NamedPointer next_pointer;
+constinit thread_local const char* next_name = nullptr;
 
 } // namespace
 
-BufferName* take_name_of(const void* pointer) {
+BufferName* take_buffer_name() {
     static auto& names = *new std::map<std::string, BufferName>;
-    const auto [name, address] = std::exchange(next_pointer, {});
-    return address == pointer ? &names.try_emplace(name, BufferName{name}).first->second : nullptr;
+    const char* const name = std::exchange(next_name, nullptr);
+    return name != nullptr ? &names.try_emplace(name, BufferName{name}).first->second : nullptr;
 }
 
 void note_use(BufferName& name, const void* buffer) {
@@ -32,7 +28,6 @@ void note_use(BufferName& name, const void* buffer) {
 
 } // namespace gpulab::emulator
 
-void* gpulab_emulator_name_buffer(const char* name, const volatile void* address) {
-    gpulab::emulator::next_pointer = {name, address};
-    return const_cast<void*>(address);
+void gpulab_emulator_name_buffer(const char* name) {
+    gpulab::emulator::next_name = name;
 }

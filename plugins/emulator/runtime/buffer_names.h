@@ -14,7 +14,7 @@ struct BufferName {
 };
 
 // The name of the pointer that an allocation is about to set. Null if unknown. It lives for ever.
-BufferName* take_name_of(const void* pointer);
+BufferName* take_buffer_name();
 
 // After the allocation.
 void note_use(BufferName& name, const void* buffer);

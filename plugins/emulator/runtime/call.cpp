@@ -1,8 +1,8 @@
 #include "call.h"
 
-#include "block.h"
+#include "../engine/natives.h"
+#include "../engine/report.h"
 #include "events.h"
-#include "report.h"
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
@@ -16,7 +16,7 @@ constinit thread_local const char* ignored_function = nullptr;
 // The thread that launched a kernel holds the runtime's lock, so the kernel's own calls share this.
 std::recursive_mutex& mutex_for_caller() {
     static auto* for_kernels = new std::recursive_mutex;
-    return Block::running() != nullptr ? *for_kernels : runtime_mutex();
+    return is_in_kernel() ? *for_kernels : runtime_mutex();
 }
 
 } // namespace
@@ -44,7 +44,11 @@ std::recursive_mutex& runtime_mutex() {
 }
 
 CallScope::CallScope(const Call& call)
-    : lock_(mutex_for_caller()), outer_(std::exchange(current_call, &call)) {}
+    : lock_(mutex_for_caller()), call_(call), outer_(std::exchange(current_call, &call_)) {
+    if (is_in_kernel()) {
+        call_.place = NativeCall::current()->place();
+    }
+}
 
 CallScope::~CallScope() {
     current_call = outer_;

@@ -2,7 +2,7 @@
 // refusal into its result, the last error and an event.
 #pragma once
 
-#include "finding.h"
+#include "../engine/finding.h"
 
 #include <mutex>
 
@@ -55,6 +55,7 @@ public:
 
 private:
     std::lock_guard<std::recursive_mutex> lock_;
+    Call call_;
     const Call* outer_;
 };
 

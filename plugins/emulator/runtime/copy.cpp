@@ -1,6 +1,7 @@
 #include "copy.h"
 
-#include "block.h"
+#include "../engine/natives.h"
+#include "../engine/report.h"
 #include "call.h"
 #include "events.h"
 #include "heaps.h"
@@ -57,7 +58,7 @@ Side classify(Region range, const char* role, bool is_symbol = false) {
     if (!variable) {
         return Side::pageable;
     }
-    if (!variable->is_published && !is_symbol && Block::running() == nullptr) {
+    if (!variable->is_published && !is_symbol && !is_in_kernel()) {
         refuse(cudaErrorInvalidValue, "device_symbol",
                fmt::format("{} is {}, and host code has no address for a device variable", role,
                            variable->name()),
@@ -256,8 +257,7 @@ void fill(Rows to, int value, CopySize size, Async stream, unsigned value_bytes)
 Variable checked_symbol(const void* symbol) {
     const std::optional<Variable> variable =
         variable_near(reinterpret_cast<std::uintptr_t>(symbol));
-    if (!variable || variable->data() != symbol ||
-        variable->kind == GPULAB_EMULATOR_SHARED_VARIABLE) {
+    if (!variable || variable->data() != symbol) {
         refuse(
             cudaErrorInvalidSymbol, "device_symbol",
             "the symbol is not a __device__ or __constant__ variable",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "memory.h"
-#include "registry.h"
+#include "variables.h"
 
 #include <driver_types.h>
 

@@ -1,11 +1,11 @@
-// What the runtime tells the analyses in watch/. Loads and stores reach them through the hooks.
-//
-// Events of the host come under the runtime's lock. Those of a block come only if it is watched,
-// and watched blocks take turns. So an analysis needs no lock.
+// What the runtime tells the checks and the counts. Its events come under its lock, so a listener
+// needs none.
 #pragma once
 
-#include "finding.h"
+#include "../engine/finding.h"
 #include "memory.h"
+
+#include "../engine/events.h"
 
 #include <driver_types.h>
 
@@ -14,9 +14,6 @@
 struct gpulab_problem;
 
 namespace gpulab::emulator {
-
-class Block;
-struct Launch;
 
 // A case, or a program.
 struct RunStarts {};
@@ -37,10 +34,6 @@ struct HostMemoryRegistered {
     const Buffer& buffer;
 };
 struct BufferReleased {
-    const Buffer& buffer;
-};
-// From now on host code may touch it.
-struct BufferShared {
     const Buffer& buffer;
 };
 // malloc in a kernel hands it out.
@@ -64,8 +57,6 @@ struct WorkStarts {
     Place place;
 };
 struct WorkEnds {};
-// Until the work ends, host code does it in the name of the device.
-struct LibraryRuns {};
 // Just before the running work copies one contiguous range. A fill has no source, and a library
 // that only reads has no destination.
 struct Transfer {
@@ -108,55 +99,32 @@ struct EventDestroyed {
     cudaEvent_t event;
 };
 
-struct GridStarts {
-    const Launch& launch;
-};
-struct GridEnds {};
-// From here on, some of the grid's accesses go unseen.
-struct GridUnwatched {};
-struct GridBarrier {};
-
-// Only for a profile: the calling operating-system thread starts or stops running the grid's
-// blocks.
-struct CountingStarts {
-    Block& block;
-};
-struct CountingEnds {};
-
-// An operating-system thread runs blocks one after another, in the same Block.
-struct BlockStarts {
-    Block& block;
-};
-// Other blocks may have run since its last event.
-struct BlockResumes {
-    Block& block;
-};
-// Or goes on unwatched.
-struct BlockEnds {};
-struct BlockBarrier {};
-// __syncwarp() orders memory; a shuffle or a vote does not.
-struct LanesMeet {
-    unsigned warp;
-    unsigned lanes;
-    bool is_whole_warp;
-    bool orders_memory;
-};
-struct Fence {
-    bool is_block_scope;
-    Place place;
+// By host code, to memory that a check may care about.
+struct HostAccess {
+    Region range;
+    bool writes;
+    bool is_strong;
+    bool is_value; // and not a copy of a range
+    const void* code;
+    std::optional<Buffer> buffer{};
+    // Within this, later accesses by the same code skip the checks until the next event. A check
+    // that must see them makes it smaller.
+    Region window{};
 };
 
-using Event =
-    std::variant<RunStarts, RunEnds, LabResumes, SolveStarts, SolveEnds, HostMemoryRegistered,
-                 BufferReleased, BufferShared, MemoryReused, CallFails, ErrorRead, WorkStarts,
-                 WorkEnds, LibraryRuns, Transfer, BytesCopied, EventRecorded, StreamWaits,
-                 HostWaits, TimeRead, StreamDestroyed, EventDestroyed, GridStarts, GridEnds,
-                 GridUnwatched, GridBarrier, CountingStarts, CountingEnds, BlockStarts,
-                 BlockResumes, BlockEnds, BlockBarrier, LanesMeet, Fence>;
+// The program's own memory that a check cares about lies in here.
+inline constinit Region host_zone;
 
-// These are defined in watch/watcher.cpp.
+using Event = std::variant<RunStarts, RunEnds, LabResumes, SolveStarts, SolveEnds,
+                           HostMemoryRegistered, BufferReleased, MemoryReused, CallFails, ErrorRead,
+                           WorkStarts, WorkEnds, Transfer, BytesCopied, EventRecorded, StreamWaits,
+                           HostWaits, TimeRead, StreamDestroyed, EventDestroyed>;
+
+// These are defined in listeners.cpp.
 void notify(const Event& event);
-// The counts of the run so far. Null if it cannot be counted.
+// The flags are those of gpulab_emulator_host_access.
+void check_host_access(Region range, std::uint32_t flags, const void* code);
+// The counts of the run so far.
 nlohmann::json profile();
 // Where the answers of the case's first `solve` came from. Null if none has ended.
 nlohmann::json provenance();

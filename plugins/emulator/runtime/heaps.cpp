@@ -1,7 +1,7 @@
 // gpulab-emulator-cc sends a file's calls of the C and C++ allocators here.
 #include "heaps.h"
 
-#include "block.h"
+#include "../engine/grid.h"
 #include "events.h"
 
 #include <cstdlib>
@@ -49,26 +49,13 @@ Region take_part(std::size_t bytes) {
     return {};
 }
 
-void* device_allocate(std::size_t bytes) {
-    const Region part = take_part(bytes);
-    if (part.size != 0 && Block::running()->is_watched()) {
-        notify(MemoryReused{part});
-    }
-    return part.data();
-}
-
-void device_free(void* memory, Place place) {
+// False if it was not in use.
+bool give_back(std::uintptr_t memory) {
     Heaps& all = heaps();
-    std::unique_lock lock(all.mutex);
-    const auto used = all.used_parts.extract(reinterpret_cast<std::uintptr_t>(memory));
+    const std::lock_guard lock(all.mutex);
+    const auto used = all.used_parts.extract(memory);
     if (!used) {
-        lock.unlock();
-        Block& block = *Block::running();
-        block.stop({error("bad_free",
-                          block.thread_name() + " frees memory that is already free, or that no "
-                                                "kernel got from malloc or new",
-                          {place}, "Free each block once, and what cudaMalloc gave with cudaFree."),
-                    cudaErrorLaunchFailure, Harm::crash});
+        return false;
     }
     auto part = all.free_parts.emplace(used.key(), used.mapped()).first;
     if (const auto next = all.free_parts.extract(part->first + part->second)) {
@@ -79,6 +66,19 @@ void device_free(void* memory, Place place) {
             size += part->second;
             all.free_parts.erase(part);
         }
+    }
+    return true;
+}
+
+// The heap goes back to how it is now, when the rehearsal ends.
+void keep_for_rehearsal(const NativeCall& call) {
+    if (Rehearsal* rehearsal = call.warp.block.grid().rehearsal();
+        rehearsal != nullptr && rehearsal->at_end.empty()) {
+        rehearsal->at_end.emplace_back([free = heaps().free_parts, used = heaps().used_parts] {
+            const Region whole = heaps().device_heap;
+            heaps().free_parts = used.empty() ? decltype(free){{whole.start, whole.size}} : free;
+            heaps().used_parts = used;
+        });
     }
 }
 
@@ -96,25 +96,34 @@ void* noted(void* memory, std::size_t bytes, Place place) {
     return memory;
 }
 
-// False if that has freed it.
-bool is_host_block(void* memory, Place place) {
-    if (memory == nullptr) {
-        return false;
-    }
-    if (Block::running() != nullptr) {
-        device_free(memory, place);
-        return false;
-    }
+void forget_block(void* memory) {
     const std::lock_guard lock(heaps().mutex);
     auto& blocks = heaps().host_blocks;
     const auto found = blocks.upper_bound(reinterpret_cast<std::uintptr_t>(memory));
     if (found != blocks.end() && found->second.data() == memory) {
         blocks.erase(found);
     }
-    return true;
 }
 
 } // namespace
+
+void allocate_in_kernel(NativeCall& call) {
+    keep_for_rehearsal(call);
+    const Region part = take_part(call.argument<std::size_t>(0));
+    if (part.size != 0 && call.warp.block.is_checked()) {
+        notify(MemoryReused{part});
+    }
+    call.set_result(part.start);
+}
+
+void free_in_kernel(NativeCall& call) {
+    keep_for_rehearsal(call);
+    if (const auto memory = call.argument<std::uintptr_t>(0); memory != 0 && !give_back(memory)) {
+        call.stop("bad_free",
+                  "frees memory that is already free, or that no kernel got from malloc or new",
+                  "Free each block once, and what cudaMalloc gave with cudaFree.");
+    }
+}
 
 bool is_device_heap_in_use() {
     return heaps().device_heap.size != 0;
@@ -140,40 +149,31 @@ using namespace gpulab::emulator;
 extern "C" {
 
 void* gpulab_emulator_malloc(std::size_t bytes) {
-    return Block::running() != nullptr ? device_allocate(bytes)
-                                       : noted(std::malloc(bytes), bytes, CALLER);
+    return noted(std::malloc(bytes), bytes, CALLER);
 }
 
 void* gpulab_emulator_calloc(std::size_t count, std::size_t size) {
-    // The compiler makes this call out of a malloc and a memset.
-    if (Block::running() != nullptr) {
-        void* memory = device_allocate(count * size);
-        return memory == nullptr ? nullptr : std::memset(memory, 0, count * size);
-    }
     return noted(std::calloc(count, size), count * size, CALLER);
 }
 
 void* gpulab_emulator_realloc(void* memory, std::size_t bytes) {
-    is_host_block(memory, CALLER);
+    forget_block(memory);
     return noted(std::realloc(memory, bytes), bytes, CALLER);
 }
 
 void gpulab_emulator_free(void* memory) {
-    if (is_host_block(memory, CALLER)) {
-        std::free(memory);
-    }
+    forget_block(memory);
+    std::free(memory);
 }
 
 // The forms for arrays come here too.
 void* gpulab_emulator_new(std::size_t bytes) {
-    return Block::running() != nullptr ? device_allocate(bytes)
-                                       : noted(operator new(bytes), bytes, CALLER);
+    return noted(operator new(bytes), bytes, CALLER);
 }
 
 void gpulab_emulator_delete(void* memory) {
-    if (is_host_block(memory, CALLER)) {
-        operator delete(memory);
-    }
+    forget_block(memory);
+    operator delete(memory);
 }
 }
 #pragma GCC visibility pop

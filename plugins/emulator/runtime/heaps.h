@@ -1,8 +1,7 @@
 // What malloc and new hand out: in a kernel, and in the program's host code.
 #pragma once
 
-#include "place.h"
-#include "region.h"
+#include "../engine/natives.h"
 
 #include <optional>
 
@@ -12,6 +11,8 @@ namespace gpulab::emulator {
 inline constinit std::size_t device_heap_bytes = std::size_t{8} << 20;
 bool is_device_heap_in_use();
 void forget_device_heap();
+void allocate_in_kernel(NativeCall& call);
+void free_in_kernel(NativeCall& call);
 
 struct HostBlock : Region {
     Place allocated_at;

@@ -1,18 +1,12 @@
 #include "launch.h"
 
 #include "call.h"
-#include "events.h"
-#include "grid.h"
-#include "hardware.h"
-#include "settings.h"
-#include "signals.h"
 #include "streams.h"
+
+#include "../engine/hardware.h"
 
 #include <fmt/format.h>
 
-#include <cstdio>
-#include <cstring>
-#include <random>
 #include <set>
 
 namespace gpulab::emulator {
@@ -31,14 +25,13 @@ bool fits(const Extent& size, const Extent& most) {
 }
 
 void check_shared_memory(const Kernel& kernel, std::uint64_t dynamic) {
-    const Place definition(kernel.code.file, kernel.code.line);
     const std::uint64_t fixed = kernel.static_shared_bytes;
     if (fixed > hardware::shared_per_block) {
         refuse_launch(cudaErrorLaunchOutOfResources, "too_much_shared_memory",
                       fmt::format("its __shared__ variables take {} bytes, and nvcc allows {}",
                                   fixed, hardware::shared_per_block),
                       "Make them smaller, or use extern __shared__ and cudaFuncSetAttribute.",
-                      definition);
+                      kernel.place);
     }
     if (dynamic > kernel.most_dynamic_shared()) {
         const std::uint64_t most = hardware::generation().shared_per_block_opt_in - fixed;
@@ -52,54 +45,17 @@ void check_shared_memory(const Kernel& kernel, std::uint64_t dynamic) {
                 ? fmt::format("Ask for less: this device allows it {} bytes at most.", most)
                 : fmt::format("Before the launch, call cudaFuncSetAttribute({}, "
                               "cudaFuncAttributeMaxDynamicSharedMemorySize, {}).",
-                              kernel.code.name, dynamic));
+                              kernel.name, dynamic));
     }
-}
-
-std::uint64_t order_seed() {
-    if (settings.order == 0) {
-        return 0;
-    }
-    std::mt19937_64 random(settings.seed ^ settings.order << 20 ^ report().counts.launches << 40);
-    return std::max<std::uint64_t>(random(), 1);
 }
 
 // Names in events must last.
 const char* work_name(const Kernel& kernel) {
     static auto& names = *new std::set<std::string>;
-    return names.insert(fmt::format("the kernel '{}'", kernel.code.name)).first->c_str();
+    return names.insert(fmt::format("the kernel '{}'", kernel.name)).first->c_str();
 }
 
 } // namespace
-
-Arguments::Arguments(const Kernel& kernel, const void* const* values)
-    : chunks_(std::make_shared<std::vector<Chunk>>()) {
-    const std::span parameters(kernel.code.parameters, kernel.code.parameter_count);
-    const auto chunks_for = [](std::size_t bytes) { return bytes / sizeof(Chunk) + 1; };
-    for (const gpulab_emulator_parameter& parameter : parameters) {
-        chunks_->resize(chunks_->size() + chunks_for(parameter.bytes));
-    }
-    Chunk* next = chunks_->data();
-    for (const gpulab_emulator_parameter& parameter : parameters) {
-        addresses_.push_back(std::memcpy(next, *values++, parameter.bytes));
-        next += chunks_for(parameter.bytes);
-    }
-}
-
-std::vector<const void*> Arguments::pointers(const Kernel& kernel) const {
-    std::vector<const void*> found(addresses_.size());
-    for (std::size_t i = 0; i < found.size(); ++i) {
-        if (kernel.code.parameters[i].is_pointer != 0) {
-            found[i] = *static_cast<const void* const*>(addresses_[i]);
-        }
-    }
-    return found;
-}
-
-std::string Launch::thread_name(std::uint64_t block, unsigned thread) const {
-    return fmt::format("thread {} of block {}", shape.threads.index_name(thread),
-                       shape.blocks.index_name(block));
-}
 
 void check_shape(const Kernel& kernel, const Shape& shape) {
     const auto& [blocks, threads, shared_bytes, is_cooperative] = shape;
@@ -126,13 +82,12 @@ void check_shape(const Kernel& kernel, const Shape& shape) {
                                   blocks.x, blocks.y, blocks.z),
                       "Put the long side along x, or let each thread loop over several items.");
     }
-    if (threads.volume() > kernel.code.most_threads) {
+    if (threads.volume() > kernel.most_threads) {
         refuse_launch(cudaErrorInvalidValue, "invalid_launch",
                       fmt::format("it is launched with {} threads in a block, and its "
                                   "__launch_bounds__ allow {}",
-                                  threads.volume(), kernel.code.most_threads),
-                      "Use smaller blocks, or raise the bound.",
-                      {kernel.code.file, kernel.code.line});
+                                  threads.volume(), kernel.most_threads),
+                      "Use smaller blocks, or raise the bound.", kernel.place);
     }
     check_shared_memory(kernel, shared_bytes);
     const unsigned resident =
@@ -146,22 +101,6 @@ void check_shape(const Kernel& kernel, const Shape& shape) {
                         blocks.volume(), resident, threads.volume()),
             "Size it with cudaOccupancyMaxActiveBlocksPerMultiprocessor times the "
             "multiprocessors, and let each thread loop over several items.");
-    }
-}
-
-void run_grid(const Launch& launch) {
-    constexpr std::uint64_t most_listed = 10'000;
-    if (++report().counts.launches <= most_listed) {
-        report().counts.kernels.push_back(launch.kernel->code.name);
-    }
-    catch_signals();
-    notify(GridStarts{launch});
-    Grid(launch, order_seed()).run();
-    notify(GridEnds{});
-    // A thread that crashed inside printf still holds the lock.
-    if (ftrylockfile(stdout) == 0) {
-        std::fflush(stdout);
-        funlockfile(stdout);
     }
 }
 
@@ -202,7 +141,7 @@ int resident_blocks_per_multiprocessor(const Kernel& kernel, int threads,
                "Pass the size of a block, from 1 to 1024.");
     }
     const bool fits_a_block = static_cast<unsigned>(threads) <=
-                              std::min(hardware::max_threads_per_block, kernel.code.most_threads);
+                              std::min(hardware::max_threads_per_block, kernel.most_threads);
     return fits_a_block ? static_cast<int>(hardware::occupancy(
                               threads, shared_bytes + kernel.static_shared_bytes))
                         : 0;

@@ -1,9 +1,9 @@
 #include "memory.h"
 
+#include "../engine/hardware.h"
+#include "../engine/report.h"
+#include "../engine/settings.h"
 #include "events.h"
-#include "hardware.h"
-#include "report.h"
-#include "settings.h"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -26,16 +26,24 @@ constexpr std::uintptr_t address_range = 0x1000'0000'0000;
 constexpr std::size_t spacing = std::size_t{16} << 20;
 
 // Larger buffers are left as zeros, so that pages which are never used cost nothing.
-constexpr std::size_t most_junk = std::size_t{16} << 20;
-constexpr std::size_t most_junk_when_watched = std::size_t{1} << 30;
+constexpr std::size_t most_poison = std::size_t{16} << 20;
+constexpr std::size_t most_poison_when_checked = std::size_t{1} << 30;
 
-// The buffer ends as near to the upper guard as its alignment allows. The rest of `usable` is junk.
+// Linux allows a process 65,530 mappings, and each costs a page. So when a program has very many
+// buffers, the small ones share mappings, with a margin between them.
+constexpr std::size_t most_mapped = 8192;
+constexpr std::size_t most_packed_bytes = std::size_t{1} << 20;
+constexpr std::size_t shelf_bytes = std::size_t{16} << 20;
+
+// The buffer ends as near to the upper guard as its alignment allows. The rest of `usable` is
+// poison.
 struct Mapping {
     Buffer buffer;
     Region usable;
+    bool is_packed = false;
 
     bool is_own() const { return buffer.use != Use::registered; }
-    Region whole() const { return usable.widened(is_own() ? fault_zone_bytes : 0); }
+    Region whole() const { return usable.widened(is_own() && !is_packed ? fault_zone_bytes : 0); }
     std::span<std::byte> before() const { return {usable.data(), buffer.data()}; }
     std::span<std::byte> after() const {
         return {buffer.data() + buffer.size, usable.end() - buffer.end()};
@@ -46,6 +54,9 @@ struct Heap {
     std::mutex mutex;
     std::map<std::uintptr_t, Mapping> by_end;
     std::deque<Region> freed; // still mapped, with no access
+    Region shelf;             // what is left of the mapping that small buffers share
+    std::multimap<std::size_t, Region> spare; // of the shelves, by size
+    std::size_t mapped = 0;
     std::uint64_t used = 0;
     std::uintptr_t next_offset = 0;
 
@@ -56,8 +67,12 @@ struct Heap {
 
     void unmap_freed(std::size_t kept) {
         for (; freed.size() > kept; freed.pop_front()) {
-            munmap(freed.front().data(), freed.front().size);
-            by_end.erase(freed.front().end());
+            if (by_end.extract(freed.front().end()).mapped().is_packed) {
+                spare.emplace(freed.front().size, freed.front());
+            } else {
+                munmap(freed.front().data(), freed.front().size);
+                --mapped;
+            }
         }
     }
 };
@@ -99,30 +114,50 @@ Region map_between_guards(std::size_t bytes) {
     return usable;
 }
 
+Region take_from_shelf(std::size_t bytes) {
+    if (const auto spare = heap().spare.extract(bytes)) {
+        return spare.mapped();
+    }
+    Region& shelf = heap().shelf;
+    shelf = shelf.size < bytes ? map_between_guards(shelf_bytes) : shelf;
+    return shelf.size < bytes
+               ? Region()
+               : Region(std::exchange(shelf, {shelf.start + bytes, shelf.size - bytes}).start,
+                        bytes);
+}
+
 std::optional<Buffer> new_buffer(std::uint64_t bytes, Use use, Place place,
                                  const BufferName* variable) {
     const std::lock_guard lock(heap().mutex);
     if (bytes > hardware::memory - heap().used ||
-        (bytes > most_junk && bytes > host_bytes_available())) {
+        (bytes > most_poison && bytes > host_bytes_available())) {
         return std::nullopt;
     }
     const std::size_t padded = round_up(bytes, alignment);
     const std::size_t pages = round_up(padded, sysconf(_SC_PAGESIZE));
-    Region usable = map_between_guards(pages);
-    if (usable.start == 0) {
+    const bool is_packed = heap().mapped >= most_mapped && bytes <= most_packed_bytes;
+    Region usable = is_packed ? take_from_shelf(round_up(bytes + alignment / 2, alignment))
+                              : map_between_guards(pages);
+    if (usable.start == 0 && !is_packed) {
         heap().unmap_freed(0);
         usable = map_between_guards(pages);
     }
     if (usable.start == 0) {
         return std::nullopt;
     }
-    madvise(usable.data(), usable.size, MADV_HUGEPAGE);
-    const Mapping mapping{{{usable.end() - padded, bytes}, use, place, variable}, usable};
-    const bool is_watched =
+    if (!is_packed) {
+        madvise(usable.data(), usable.size, MADV_HUGEPAGE);
+        ++heap().mapped;
+    }
+    const Mapping mapping{
+        {{is_packed ? usable.start : usable.end() - padded, bytes}, use, place, variable},
+        usable,
+        is_packed};
+    const bool is_checked =
         settings.checks != Checks::none && (use == Use::device || use == Use::managed);
-    const bool is_filled = bytes <= (is_watched ? most_junk_when_watched : most_junk);
-    std::ranges::fill(is_filled ? std::span(usable.data(), usable.size) : mapping.before(), junk);
-    std::ranges::fill(mapping.after(), junk);
+    const bool is_filled = bytes <= (is_checked ? most_poison_when_checked : most_poison);
+    std::ranges::fill(is_filled ? std::span(usable.data(), usable.size) : mapping.before(), poison);
+    std::ranges::fill(mapping.after(), poison);
     heap().by_end.emplace(mapping.whole().end(), mapping);
     heap().used += bytes;
     buffer_zone = buffer_zone.joined(mapping.whole());
@@ -130,30 +165,28 @@ std::optional<Buffer> new_buffer(std::uint64_t bytes, Use use, Place place,
 }
 
 void check(const Mapping& mapping) {
-    if (mapping.buffer.freed_at) {
+    if (mapping.buffer.freed_at || !mapping.buffer.host_may_touch()) {
         return;
     }
-    const bool before = !is_junk(mapping.before());
-    if (before || !is_junk(mapping.after())) {
+    const bool before = !is_poison(mapping.before());
+    if (before || !is_poison(mapping.after())) {
         report().fail(
             {error("out_of_bounds",
-                   fmt::format("{} wrote {} of a buffer of {} bytes",
-                               mapping.buffer.host_may_touch() ? "something" : "a kernel",
+                   fmt::format("host code wrote {} of a buffer of {} bytes",
                                before ? "before the start" : "past the end", mapping.buffer.size),
                    {mapping.buffer.allocated_at},
-                   settings.in_case ? "Run it with --sanitize memcheck to see the line."
-                                    : "Run it with --checks all to see the line."),
+                   "Keep the index below the size, or make the buffer larger."),
              cudaErrorIllegalAddress, Harm::crash});
-        std::ranges::fill(mapping.before(), junk);
-        std::ranges::fill(mapping.after(), junk);
+        std::ranges::fill(mapping.before(), poison);
+        std::ranges::fill(mapping.after(), poison);
     }
 }
 
 } // namespace
 
-bool is_junk(std::span<const std::byte> bytes) {
-    return bytes.empty() ||
-           (bytes[0] == junk && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+bool is_poison(std::span<const std::byte> bytes) {
+    return bytes.empty() || (bytes[0] == poison &&
+                             std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
 }
 
 void* allocate(std::uint64_t bytes, Use use, Place place, const BufferName* variable) {
@@ -182,8 +215,10 @@ void release(const Buffer& buffer, Place place) {
     check(mapping);
     mapping.buffer.freed_at = place;
     heap().used -= buffer.size;
-    mprotect(mapping.usable.data(), mapping.usable.size, PROT_NONE);
-    madvise(mapping.usable.data(), mapping.usable.size, MADV_DONTNEED);
+    if (!mapping.is_packed) {
+        mprotect(mapping.usable.data(), mapping.usable.size, PROT_NONE);
+        madvise(mapping.usable.data(), mapping.usable.size, MADV_DONTNEED);
+    }
     heap().freed.push_back(mapping.whole());
     heap().unmap_freed(most_freed);
 }

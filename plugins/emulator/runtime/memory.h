@@ -1,9 +1,9 @@
-// Device memory. Each buffer is a mapping of its own between pages that fault.
+// Device memory. Buffers lie far apart, so that a wrong index seldom lands in another.
 #pragma once
 
 #include "buffer_names.h"
-#include "place.h"
-#include "region.h"
+
+#include "../engine/memory.h"
 
 #include <optional>
 #include <span>
@@ -11,13 +11,7 @@
 
 namespace gpulab::emulator {
 
-// Fills what a GPU leaves undefined, so that no program is right by relying on zeros.
-constexpr std::byte junk{0xcd};
-constexpr std::uint64_t junk_word = 0xcdcdcdcdcdcdcdcd;
-bool is_junk(std::span<const std::byte> bytes);
-
-// Junk follows dynamic shared memory.
-constexpr std::size_t shared_margin = 4096;
+bool is_poison(std::span<const std::byte> bytes);
 
 enum class Use {
     device,
@@ -55,7 +49,7 @@ std::uint64_t free_bytes();
 std::optional<Buffer> buffer_near(std::uintptr_t address);
 std::vector<Buffer> live_buffers();
 
-// Reports a fault if anything has written just outside a buffer.
+// Reports a fault if plain host code has written just outside a buffer.
 void check_margins();
 
 // "the device buffer 'out'"

@@ -3,15 +3,15 @@
 //
 // GPULAB_CHECKS is all, auto or none. GPULAB_FINDINGS names a file that gets the findings as JSON.
 // If GPULAB_PROFILE is 1, the counts go there too.
+#include "../engine/debug_info.h"
+#include "../engine/report.h"
+#include "../engine/settings.h"
 #include "call.h"
-#include "debug_info.h"
 #include "events.h"
-#include "report.h"
-#include "settings.h"
-#include "signals.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -34,7 +34,7 @@ void save_findings(const nlohmann::json& counts = nullptr) {
             {{"exit_code", own_exit_code ? nlohmann::json(*own_exit_code) : nlohmann::json()},
              {"findings", report().findings()},
              {"blocks", coverage.blocks},
-             {"checked_blocks", coverage.watched_blocks},
+             {"checked_blocks", coverage.checked_blocks},
              {"kernels", report().counts.kernels},
              {"profile", counts}});
     }
@@ -57,13 +57,13 @@ void print_summary() {
                               finding.count));
         }
     }
-    if (settings.checks == Checks::automatic && coverage.watched_blocks < coverage.blocks &&
+    if (settings.checks == Checks::automatic && coverage.checked_blocks < coverage.blocks &&
         !report().verdict()) {
         print(fmt::format(
             "gpulab: note: to save time, only {} of {} blocks were checked: the earliest, and "
             "some of each kernel in each shape. Use --checks all (GPULAB_CHECKS=all) for the "
             "rest.\n",
-            coverage.watched_blocks, coverage.blocks));
+            coverage.checked_blocks, coverage.blocks));
     }
 }
 
@@ -89,8 +89,24 @@ void on_program_exit(int status, void* /*unused*/) {
     }
 }
 
-void on_crash(int signal, const void* address, const void* code) {
-    if (settings.in_case) {
+const void* faulting_code([[maybe_unused]] const ucontext_t& context) {
+#if defined(__x86_64__)
+    return std::bit_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
+#elif defined(__aarch64__)
+    return std::bit_cast<const void*>(context.uc_mcontext.pc);
+#else
+    return nullptr;
+#endif
+}
+
+// On return the instruction faults again, and that ends the program.
+void on_crash(int signal, siginfo_t* info, void* context) {
+    const void* address = info->si_addr;
+    const void* code = faulting_code(*static_cast<ucontext_t*>(context));
+    if (info->si_code <= 0) { // another process has sent it
+        raise(signal);
+    }
+    if (settings.in_case || info->si_code <= 0) {
         return;
     }
     report().add(error("host_crash",
@@ -99,6 +115,18 @@ void on_crash(int signal, const void* address, const void* code) {
                            : fmt::format("host code crashes on the address {}", address),
                        {own_place(code)}, "Look at the pointers and indices that this line uses."));
     end_run(true);
+}
+
+void catch_crashes() {
+    struct sigaction action = {};
+    action.sa_sigaction = on_crash;
+    action.sa_flags = SA_SIGINFO | SA_RESETHAND;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) {
+        if (struct sigaction earlier = {};
+            sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL) {
+            sigaction(signal, &action, nullptr);
+        }
+    }
 }
 
 [[gnu::constructor]] void start_run() {
@@ -117,8 +145,7 @@ void on_crash(int signal, const void* address, const void* code) {
         print(full_text(finding));
         save_findings();
     };
-    on_host_crash = on_crash;
-    catch_signals();
+    catch_crashes();
     on_exit(on_program_exit, nullptr);
 }
 

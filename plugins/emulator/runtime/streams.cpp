@@ -1,12 +1,13 @@
 #include "streams.h"
 
-#include "block.h"
+#include "../engine/natives.h"
+#include "../engine/report.h"
+#include "../engine/settings.h"
 #include "call.h"
 #include "capture.h"
 #include "events.h"
-#include "report.h"
-#include "settings.h"
 
+#include <chrono>
 #include <set>
 
 namespace gpulab::emulator {
@@ -44,7 +45,7 @@ void run_with_children(const Work& work) {
 }
 
 void refuse_in_kernel() {
-    if (Block::running() != nullptr) {
+    if (is_in_kernel()) {
         refuse(cudaErrorNotSupported, "unsupported", "a kernel cannot wait for work that it starts",
                "Launch what comes next into cudaStreamTailLaunch.");
     }
@@ -65,7 +66,7 @@ void destroy_stream(cudaStream_t stream) {
                "the stream was never created, or is already destroyed",
                "Destroy each stream once, and never the default stream.");
     }
-    if (Block::running() == nullptr) {
+    if (!is_in_kernel()) {
         forget_captured(stream);
         notify(StreamDestroyed{stream});
     }
@@ -78,7 +79,7 @@ cudaEvent_t create_event(unsigned flags) {
 
 void destroy_event(cudaEvent_t event) {
     handles().events.erase(checked(event));
-    if (Block::running() == nullptr) {
+    if (!is_in_kernel()) {
         forget_captured(event);
         notify(EventDestroyed{event});
     }
@@ -92,7 +93,7 @@ cudaStream_t checked(cudaStream_t stream) {
         return own != nullptr ? own : own = create_stream(cudaStreamDefault);
     }
     if (stream == nullptr || stream == cudaStreamLegacy || stream == &handles().legacy ||
-        Block::running() != nullptr) {
+        is_in_kernel()) {
         return &handles().legacy;
     }
     if (!handles().streams.contains(stream)) {
@@ -113,7 +114,7 @@ cudaEvent_t checked(cudaEvent_t event) {
 }
 
 void submit(cudaStream_t stream, Work work) {
-    if (Block::running() != nullptr) {
+    if (is_in_kernel()) {
         handles().children.push_back({std::move(work), stream == cudaStreamTailLaunch});
         return;
     }
@@ -136,18 +137,19 @@ void submit_callback(cudaStream_t stream, cudaHostNodeParams callback) {
 
 // A kernel's own work runs in the order of its calls, which meets every wait.
 void record_event(cudaEvent_t event, cudaStream_t stream) {
-    if (Block::running() != nullptr) {
+    if (is_in_kernel()) {
         return;
     }
     checked(event)->is_recorded = !capture_record(checked(event), checked(stream));
     if (event->is_recorded) {
         notify(EventRecorded{event, checked(stream), Call::current().place});
-        event->nanoseconds = gpulab_emulator_nanoseconds();
+        event->nanoseconds =
+            std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     }
 }
 
 void make_wait(cudaStream_t stream, cudaEvent_t event) {
-    if (Block::running() == nullptr && !capture_wait(checked(stream), checked(event))) {
+    if (!is_in_kernel() && !capture_wait(checked(stream), checked(event))) {
         notify(StreamWaits{checked(stream), event, Call::current().place});
     }
 }

@@ -1,8 +1,8 @@
 // Streams and events. Work runs at once, in the call that submits it: what could have overlapped
-// with it is for watch/ to work out.
+// with it is for checks/ to work out.
 #pragma once
 
-#include "place.h"
+#include "../engine/place.h"
 
 #include <driver_types.h>
 

@@ -157,12 +157,8 @@ __device__ inline std::uint64_t grid_threads() {
 // The block's `shared_bytes`, aligned to 16: what `extern __shared__ T name[]` gives.
 template <class T>
 __device__ T* dynamic_shared() {
-#ifdef GPULAB_EMULATOR
-    return static_cast<T*>(emulator::dynamic_shared());
-#else
     extern __shared__ __align__(16) unsigned char gpulab_dynamic_shared[];
     return reinterpret_cast<T*>(gpulab_dynamic_shared);
-#endif
 }
 
 #endif

@@ -172,6 +172,19 @@ ORDINARY(flag_without_fence, 2, 1) {
     }
 }
 
+ORDINARY(one_lane_sets_the_flag, 2, 32) {
+    if (blockIdx.x == 0) {
+        data[1 + t] = 5; // [row of one warp]
+        if (t == 0) {
+            __threadfence();
+            atomicExch(data, 1);
+        }
+    } else if (atomicAdd(data, 0) == 1) {
+        __threadfence();
+        data[64 + t] = data[1 + t];
+    }
+}
+
 ORDINARY(failed_assertion, 2, 8) {
     assert(blockIdx.x * 8 + t != 11); // [failed_assertion]
 }
@@ -186,8 +199,8 @@ ORDINARY(kernel_frees_twice, 1, 1) {
     free(memory); // [kernel_frees_twice]
 }
 
-__global__ void __launch_bounds__(64) store(int* data) { // [store kernel]
-    *data = 1;                                           // [store]
+__global__ void __launch_bounds__(64) store(int* data) {
+    *data = 1; // [store]
 }
 
 EXAMPLE(host_pointer) {
@@ -231,9 +244,3 @@ EXAMPLE(host_reads_device) {
     const Array<int> data(4);
     printf("%d\n", data.data()[2]); // [host_reads_device]
 }
-
-#ifdef GPULAB_EMULATOR // nvcc refuses it
-EXAMPLE(plain_call) {
-    store(nullptr);
-}
-#endif

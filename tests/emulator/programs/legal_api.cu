@@ -184,3 +184,25 @@ EXAMPLE(hints_for_managed_memory) {
     EXPECT_OK(cudaFree(data));
 }
 #endif
+
+__global__ void number_buffers(int* const* buffers) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    *buffers[i] = i;
+}
+
+EXAMPLE(many_small_buffers) {
+    constexpr int count = 200'000;
+    static int* buffers[count];
+    for (int*& buffer : buffers) {
+        EXPECT_OK(cudaMalloc(&buffer, sizeof(int)));
+    }
+    const Array<int*> table(count);
+    EXPECT_OK(cudaMemcpy(table.data(), buffers, sizeof buffers, cudaMemcpyHostToDevice));
+    number_buffers<<<count / 200, 200>>>(table.data());
+    int last = 0;
+    EXPECT_OK(cudaMemcpy(&last, buffers[count - 1], sizeof last, cudaMemcpyDeviceToHost));
+    EXPECT(last == count - 1);
+    for (int* buffer : buffers) {
+        EXPECT_OK(cudaFree(buffer));
+    }
+}

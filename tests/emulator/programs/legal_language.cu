@@ -248,3 +248,48 @@ EXAMPLE(misuse_gets_the_codes_of_a_gpu) {
     EXPECT(cudaGetLastError() == cudaErrorInvalidValue);
     cudaFreeHost(pinned);
 }
+
+namespace {
+
+using Index = unsigned;
+typedef float Real;
+
+__global__ void cast_through_aliases(Index* out, Real large, Real negative) {
+    out[0] = (Index)large;
+    out[1] = static_cast<Index>(negative);
+    out[2] = Index(Real(out[1] + 7) / 2);
+}
+
+} // namespace
+
+EXAMPLE(casts_through_aliases) {
+    const Array<Index> out(3);
+    cast_through_aliases<<<1, 1>>>(out.data(), 1e20F, -5);
+    EXPECT(out[0] == 0xffffffff && out[1] == 0 && out[2] == 3);
+}
+
+__global__ void claim_places(int* count, int* places, int wanted) {
+    int first; // only lane 0 sets it
+    if (threadIdx.x == 0 && wanted > 0) {
+        first = atomicAdd(count, wanted);
+    }
+    places[threadIdx.x] = __shfl_sync(all_lanes, first, 0) + threadIdx.x;
+}
+
+EXAMPLE(shuffle_of_what_one_lane_has_set) {
+    const Array<int> count(1), places(32);
+    claim_places<<<1, 32>>>(count.data(), places.data(), 32);
+    EXPECT(count[0] == 32 && places[31] == 31);
+}
+
+__global__ void rare_values(double* out, int shift) {
+    const __int128 wide = static_cast<__int128>(3) << shift;
+    out[0] = static_cast<double>(wide / 3);
+    out[1] = nan("");
+}
+
+EXAMPLE(wide_integers_and_nan) {
+    const Array<double> out(2);
+    rare_values<<<1, 1>>>(out.data(), 100);
+    EXPECT(out[0] == 0x1p100 && out[1] != out[1]);
+}

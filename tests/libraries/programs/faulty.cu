@@ -109,17 +109,18 @@ EXAMPLE(cub_given_host_memory) {
     cub::DeviceReduce::Sum(scratch.data(), bytes, in, sum.data(), 8);
 }
 
-__global__ void scan_twice(int* out) {
-    using Scan = cub::BlockScan<int, 64>;
-    __shared__ Scan::TempStorage storage;
-    int value = 1;
-    Scan(storage).InclusiveSum(value, value); // with no barrier after it
-    Scan(storage).InclusiveSum(value, value);
-    out[threadIdx.x] = value;
+__global__ void sum_twice(int* out) {
+    using Reduce = cub::BlockReduce<int, 64>;
+    __shared__ Reduce::TempStorage storage;
+    const int first = Reduce(storage).Sum(1);
+    const int second = Reduce(storage).Sum(2 + threadIdx.x); // with no barrier before it
+    if (threadIdx.x == 0) {
+        *out = first + second;
+    }
 }
 
 EXAMPLE(cub_storage_used_again) {
-    scan_twice<<<1, 64>>>(Device<int>(64).data());
+    sum_twice<<<1, 64>>>(Device<int>(64).data());
 }
 
 __global__ void forget_to_wait(int* data) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../cuda_runtime.h"
-#include "../emulator/integers.h"
-#include "../emulator/sync.h"
+
+GPULAB_BOTH_SIDES_BEGIN
 
 namespace cooperative_groups {
 
@@ -39,14 +39,15 @@ public:
         }
     }
 
-    void sync(GPULAB_SITE) const {
+    void sync() const {
         if (kind_ == Kind::lanes) {
-            __syncwarp(lanes_, site);
+            __syncwarp(lanes_);
         } else if (kind_ == Kind::warps) {
-            sync_warps(site);
+            sync_warps();
+        } else if (kind_ == Kind::block) {
+            __barrier_sync(0);
         } else {
-            barrier(kind_ == Kind::block ? GPULAB_EMULATOR_BLOCK_SYNC : GPULAB_EMULATOR_GRID_SYNC,
-                    false, site);
+            gpulab_emulator_grid_barrier();
         }
     }
 
@@ -66,17 +67,24 @@ protected:
     unsigned* arrivals_ = nullptr; // of that tile's warps, at all of its barriers so far
 
 private:
-    void sync_warps(gpulab::emulator::Site site) const {
-        using namespace gpulab::emulator;
-        __syncwarp(~0U, site);
-        if (lane() == 0) {
+    void sync_warps() const {
+        __syncwarp(~0U);
+        if (gpulab::emulator::lane() == 0) {
             const unsigned warps = width_ / warpSize;
-            const auto count = [](unsigned old) { return old + 1; };
-            const unsigned round = update(arrivals_, count, Scope::block, __ATOMIC_ACQ_REL) / warps;
-            while (atomic_load(arrivals_, Scope::block, __ATOMIC_ACQUIRE) / warps == round) {
+            unsigned count = 0;
+            asm volatile("atom.acq_rel.cta.add.u32 %0, [%1], 1;"
+                         : "=r"(count)
+                         : "l"(arrivals_)
+                         : "memory");
+            // NOLINTNEXTLINE(bugprone-infinite-loop): the asm changes the count
+            for (const unsigned round = count / warps; count / warps == round;) {
+                asm volatile("ld.acquire.cta.u32 %0, [%1];"
+                             : "=r"(count)
+                             : "l"(arrivals_)
+                             : "memory");
             }
         }
-        __syncwarp(~0U, site);
+        __syncwarp(~0U);
     }
 
     friend class lane_group;
@@ -89,7 +97,7 @@ class split_barrier_group : public thread_group {
 public:
     struct arrival_token {};
     arrival_token barrier_arrive() const { return {}; }
-    void barrier_wait(arrival_token&&, GPULAB_SITE) const { sync(site); }
+    void barrier_wait(arrival_token&&) const { sync(); }
 
 protected:
     using thread_group::thread_group;
@@ -104,7 +112,7 @@ public:
     static unsigned num_threads() { return block_size(); }
     static unsigned size() { return block_size(); }
     static unsigned thread_rank() { return gpulab::emulator::thread_rank(); }
-    static void sync(GPULAB_SITE) { barrier(GPULAB_EMULATOR_BLOCK_SYNC, false, site); }
+    static void sync() { __barrier_sync(0); }
     static dim3 group_index() { return blockIdx; }
     static dim3 thread_index() { return threadIdx; }
     static dim3 dim_threads() { return blockDim; }
@@ -152,3 +160,5 @@ inline grid_group this_grid() {
 }
 
 } // namespace cooperative_groups
+
+GPULAB_BOTH_SIDES_END

@@ -4,6 +4,8 @@
 #include "../cooperative_groups.h"
 #include "../emulator/async_copy.h"
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace cooperative_groups {
 
 template <class Group>
@@ -19,13 +21,15 @@ GPULAB_INLINE void memcpy_async(const Group& group, T* to, size_t room, const T*
 }
 
 template <class Group>
-void wait(const Group& group, GPULAB_SITE) {
-    group.sync(site);
+void wait(const Group& group) {
+    group.sync();
 }
 
 template <unsigned stages, class Group>
-void wait_prior(const Group& group, GPULAB_SITE) {
-    group.sync(site);
+void wait_prior(const Group& group) {
+    group.sync();
 }
 
 } // namespace cooperative_groups
+
+GPULAB_BOTH_SIDES_END

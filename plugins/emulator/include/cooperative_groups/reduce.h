@@ -3,6 +3,8 @@
 
 #include "../cooperative_groups.h"
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace cooperative_groups {
 
 template <class T>
@@ -31,9 +33,9 @@ struct bit_xor {
 };
 
 template <class T, class Combine = plus<T>>
-T inclusive_scan(const lane_group& group, T value, Combine combine = {}, GPULAB_SITE) {
+T inclusive_scan(const lane_group& group, T value, Combine combine = {}) {
     for (unsigned delta = 1; delta < group.size(); delta *= 2) {
-        const T earlier = group.shfl_up(value, delta, site);
+        const T earlier = group.shfl_up(value, delta);
         if (group.thread_rank() >= delta) {
             value = combine(earlier, value);
         }
@@ -42,26 +44,26 @@ T inclusive_scan(const lane_group& group, T value, Combine combine = {}, GPULAB_
 }
 
 template <class T, class Combine = plus<T>>
-T inclusive_scan(const warp_group<>& group, T value, Combine combine = {}, GPULAB_SITE) {
+T inclusive_scan(const warp_group<>& group, T value, Combine combine = {}) {
     const unsigned warp = group.thread_rank() / warpSize;
-    value = inclusive_scan(lane_group(~0U), value, combine, site);
-    const T earlier = group.combine_warps(value, combine, warp, site);
+    value = inclusive_scan(lane_group(~0U), value, combine);
+    const T earlier = group.combine_warps(value, combine, warp);
     return warp == 0 ? value : combine(earlier, value);
 }
 
 template <class T, class Combine = plus<T>>
-T exclusive_scan(const lane_group& group, T value, Combine combine = {}, GPULAB_SITE) {
-    const T earlier = group.shfl_up(inclusive_scan(group, value, combine, site), 1, site);
+T exclusive_scan(const lane_group& group, T value, Combine combine = {}) {
+    const T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
     return group.thread_rank() == 0 ? T{} : earlier;
 }
 
 template <class T, class Combine = plus<T>>
-T exclusive_scan(const warp_group<>& group, T value, Combine combine = {}, GPULAB_SITE) {
+T exclusive_scan(const warp_group<>& group, T value, Combine combine = {}) {
     const lane_group lanes(~0U);
     const unsigned warp = group.thread_rank() / warpSize;
-    value = inclusive_scan(lanes, value, combine, site);
-    const T of_lanes = lanes.shfl_up(value, 1, site);
-    const T of_warps = group.combine_warps(value, combine, warp, site);
+    value = inclusive_scan(lanes, value, combine);
+    const T of_lanes = lanes.shfl_up(value, 1);
+    const T of_warps = group.combine_warps(value, combine, warp);
     if (lanes.thread_rank() == 0) {
         return warp == 0 ? T{} : of_warps;
     }
@@ -70,35 +72,44 @@ T exclusive_scan(const warp_group<>& group, T value, Combine combine = {}, GPULA
 
 // Every member gets the result.
 template <class T, class Combine>
-T reduce(const lane_group& group, T value, Combine combine, GPULAB_SITE) {
-    return group.shfl(inclusive_scan(group, value, combine, site), group.size() - 1, site);
+T reduce(const lane_group& group, T value, Combine combine) {
+    return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
 }
 
 template <class T, class Combine>
-T reduce(const warp_group<>& group, T value, Combine combine, GPULAB_SITE) {
-    value = inclusive_scan(lane_group(~0U), value, combine, site);
-    return group.combine_warps(value, combine, group.size() / warpSize, site);
+T reduce(const warp_group<>& group, T value, Combine combine) {
+    value = inclusive_scan(lane_group(~0U), value, combine);
+    return group.combine_warps(value, combine, group.size() / warpSize);
 }
 
-// The rest take a cuda::atomic or a cuda::atomic_ref, and use relaxed order.
+// The rest take a cuda::atomic or a cuda::atomic_ref, and use relaxed order. That is written {},
+// since <cuda/atomic> is slow to compile.
+
+// Returns what it held before.
+template <class Atomic, class Change>
+auto update_atomic(Atomic& total, Change change) {
+    auto old = total.load({});
+    while (!total.compare_exchange_weak(old, change(old), {})) {
+    }
+    return old;
+}
 
 template <class Group, class Atomic, class T, class Combine>
-void reduce_update_async(const Group& group, Atomic&& total, T value, Combine combine,
-                         GPULAB_SITE) {
-    value = reduce(group, value, combine, site);
+void reduce_update_async(const Group& group, Atomic&& total, T value, Combine combine) {
+    value = reduce(group, value, combine);
     if (group.thread_rank() == 0) {
-        total.gpulab_update([&](T old) { return combine(old, value); });
+        update_atomic(total, [&](T old) { return combine(old, value); });
     }
 }
 
 template <class Group, class Place, class T, class Combine>
-void reduce_store_async(const Group& group, Place&& total, T value, Combine combine, GPULAB_SITE) {
-    value = reduce(group, value, combine, site);
+void reduce_store_async(const Group& group, Place&& total, T value, Combine combine) {
+    value = reduce(group, value, combine);
     if (group.thread_rank() != 0) {
         return;
     }
     if constexpr (requires { total.load(); }) {
-        total.gpulab_update([&](T) { return value; });
+        total.store(value, {});
     } else {
         *total = value;
     }
@@ -106,27 +117,27 @@ void reduce_store_async(const Group& group, Place&& total, T value, Combine comb
 
 // Adds the group's values to `total`, and gives every member what it held before.
 template <class Group, class Atomic, class T, class Combine>
-T claim_from(const Group& group, Atomic& total, T value, Combine combine, GPULAB_SITE) {
-    value = reduce(group, value, combine, site);
+T claim_from(const Group& group, Atomic& total, T value, Combine combine) {
+    value = reduce(group, value, combine);
     if (group.thread_rank() == 0) {
-        value = total.gpulab_update([&](T old) { return combine(old, value); });
+        value = update_atomic(total, [&](T old) { return combine(old, value); });
     }
-    return group.shfl(value, 0, site);
+    return group.shfl(value, 0);
 }
 
 template <class Group, class Atomic, class T, class Combine = plus<T>>
-T inclusive_scan_update(const Group& group, Atomic&& total, T value, Combine combine = {},
-                        GPULAB_SITE) {
-    const T before = claim_from(group, total, value, combine, site);
-    return combine(before, inclusive_scan(group, value, combine, site));
+T inclusive_scan_update(const Group& group, Atomic&& total, T value, Combine combine = {}) {
+    const T before = claim_from(group, total, value, combine);
+    return combine(before, inclusive_scan(group, value, combine));
 }
 
 template <class Group, class Atomic, class T, class Combine = plus<T>>
-T exclusive_scan_update(const Group& group, Atomic&& total, T value, Combine combine = {},
-                        GPULAB_SITE) {
-    const T before = claim_from(group, total, value, combine, site);
-    const T earlier = exclusive_scan(group, value, combine, site);
+T exclusive_scan_update(const Group& group, Atomic&& total, T value, Combine combine = {}) {
+    const T before = claim_from(group, total, value, combine);
+    const T earlier = exclusive_scan(group, value, combine);
     return group.thread_rank() == 0 ? before : combine(before, earlier);
 }
 
 } // namespace cooperative_groups
+
+GPULAB_BOTH_SIDES_END

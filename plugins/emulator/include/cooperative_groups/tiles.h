@@ -3,6 +3,8 @@
 
 #include "groups.h"
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace cooperative_groups {
 
 // Lanes of one warp: a small tile or a coalesced group. Ranks and returned masks count within the
@@ -24,34 +26,32 @@ public:
     unsigned meta_group_size() const { return parts_; }
 
     template <class T>
-    T shfl(T value, unsigned rank, GPULAB_SITE) const {
-        return shuffle(lanes_, value, lane_of(rank % size()), site);
+    T shfl(T value, unsigned rank) const {
+        return gpulab::emulator::shuffle(lanes_, value, lane_of(rank % size()));
     }
     template <class T>
-    T shfl_up(T value, unsigned delta, GPULAB_SITE) const {
-        return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0), site);
+    T shfl_up(T value, unsigned delta) const {
+        return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
     }
     template <class T>
-    T shfl_down(T value, unsigned delta, GPULAB_SITE) const {
-        return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0), site);
+    T shfl_down(T value, unsigned delta) const {
+        return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0));
     }
     template <class T>
-    T shfl_xor(T value, unsigned flip, GPULAB_SITE) const {
-        return shfl(value, thread_rank() ^ (flip < size() ? flip : 0), site);
+    T shfl_xor(T value, unsigned flip) const {
+        return shfl(value, thread_rank() ^ (flip < size() ? flip : 0));
     }
 
-    int any(int vote, GPULAB_SITE) const { return __any_sync(lanes_, vote, site); }
-    int all(int vote, GPULAB_SITE) const { return __all_sync(lanes_, vote, site); }
-    unsigned ballot(int vote, GPULAB_SITE) const {
-        return to_ranks(__ballot_sync(lanes_, vote, site));
+    int any(int vote) const { return __any_sync(lanes_, vote); }
+    int all(int vote) const { return __all_sync(lanes_, vote); }
+    unsigned ballot(int vote) const { return to_ranks(__ballot_sync(lanes_, vote)); }
+    template <class T>
+    unsigned match_any(T value) const {
+        return to_ranks(__match_any_sync(lanes_, value));
     }
     template <class T>
-    unsigned match_any(T value, GPULAB_SITE) const {
-        return to_ranks(__match_any_sync(lanes_, value, site));
-    }
-    template <class T>
-    unsigned match_all(T value, int& same, GPULAB_SITE) const {
-        return to_ranks(__match_all_sync(lanes_, value, &same, site));
+    unsigned match_all(T value, int& same) const {
+        return to_ranks(__match_all_sync(lanes_, value, &same));
     }
 
     // The lanes of the members whose ranks are the set bits.
@@ -90,12 +90,11 @@ template <class = void>
 class warp_group : public thread_group {
 public:
     // Every thread of `parent` must come.
-    warp_group(const thread_group& parent, unsigned width, GPULAB_SITE)
+    warp_group(const thread_group& parent, unsigned width)
         : thread_group(Kind::warps), part_(parent.thread_rank() / width),
           parts_((parent.size() + width - 1) / width) {
         if (parent.size() % width != 0) {
-            gpulab_emulator_trap("cuts a group into tiles whose size does not divide the group's",
-                                 site.file, site.line);
+            gpulab_emulator_trap("cuts a group into tiles whose size does not divide the group's");
         }
         width_ = width;
         // Each tile of each size has a counter. All are reset when a block is cut, while none is in
@@ -103,11 +102,11 @@ public:
         unsigned* const arrivals = memory().arrivals;
         arrivals_ = arrivals + (most_threads + gpulab::emulator::thread_rank()) / width;
         if (parent.kind_ != Kind::warps) {
-            thread_block::sync(site);
+            thread_block::sync();
             if (thread_block::thread_rank() < most_warps) {
                 arrivals[thread_block::thread_rank()] = 0;
             }
-            thread_block::sync(site);
+            thread_block::sync();
         }
     }
 
@@ -116,34 +115,33 @@ public:
 
     // All members must ask for the same rank.
     template <class T>
-    T shfl(T value, unsigned rank, GPULAB_SITE) const {
-        const T own = shuffle(~0U, value, rank % warpSize, site);
-        return combine_warps(
-            own, [](T, T later) { return later; }, rank % size() / warpSize + 1, site);
+    T shfl(T value, unsigned rank) const {
+        const T own = gpulab::emulator::shuffle(~0U, value, rank % warpSize);
+        return combine_warps(own, [](T, T later) { return later; }, rank % size() / warpSize + 1);
     }
-    int any(int vote, GPULAB_SITE) const {
+    int any(int vote) const {
         const auto either = [](int a, int b) { return a | b; };
-        return combine_warps(__any_sync(~0U, vote, site), either, size() / warpSize, site);
+        return combine_warps(__any_sync(~0U, vote), either, size() / warpSize);
     }
-    int all(int vote, GPULAB_SITE) const { return !any(!vote, site); }
+    int all(int vote) const { return !any(!vote); }
 
     // Combines the values of the last lanes of the first `warps` warps, or of the first alone if 0.
     template <class T, class Combine>
-    T combine_warps(T value, Combine combine, unsigned warps, GPULAB_SITE) const {
+    T combine_warps(T value, Combine combine, unsigned warps) const {
         static_assert(sizeof(T) <= 8, "tiles of several warps exchange values of up to 8 bytes");
         const unsigned own_warp = thread_rank() / warpSize;
         uint64_t* const slots = memory().values + thread_block::thread_rank() / warpSize - own_warp;
         if (gpulab::emulator::lane() == warpSize - 1) {
             slots[own_warp] = gpulab::emulator::to_bits(value);
         }
-        sync(site);
+        sync();
         for (unsigned warp = 0; warp < max(warps, 1U); ++warp) {
             const uint64_t bits = slots[warp];
             T next = value;
             __builtin_memcpy(static_cast<void*>(&next), &bits, sizeof next);
             value = warp == 0 ? next : combine(value, next);
         }
-        sync(site);
+        sync();
         return value;
     }
 
@@ -180,10 +178,10 @@ class thread_block_tile<width, void>
                   "the size of a tile must be a power of two from 1 to 1024");
 
 public:
-    thread_block_tile(const thread_group& parent, gpulab::emulator::Site site)
+    explicit thread_block_tile(const thread_group& parent)
         requires(width > 32)
-        : warp_group<>(parent, width, site) {}
-    thread_block_tile(const thread_group& parent, gpulab::emulator::Site)
+        : warp_group<>(parent, width) {}
+    explicit thread_block_tile(const thread_group& parent)
         requires(width <= 32)
         : lane_group(parent, width) {}
     static constexpr unsigned num_threads() { return width; }
@@ -198,3 +196,5 @@ public:
 };
 
 } // namespace cooperative_groups
+
+GPULAB_BOTH_SIDES_END

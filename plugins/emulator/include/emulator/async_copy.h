@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace gpulab::emulator {
 
 template <class Piece>
@@ -29,15 +31,4 @@ GPULAB_INLINE void copy_share(void* to, const void* from, size_t bytes, size_t r
 
 } // namespace gpulab::emulator
 
-namespace cuda {
-
-template <size_t alignment>
-struct aligned_size_t {
-    static constexpr size_t align = alignment;
-    size_t value;
-
-    explicit constexpr aligned_size_t(size_t bytes) : value(bytes) {}
-    constexpr operator size_t() const { return value; }
-};
-
-} // namespace cuda
+GPULAB_BOTH_SIDES_END

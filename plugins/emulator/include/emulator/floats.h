@@ -1,140 +1,100 @@
 // Floating-point intrinsics: bit casts, conversions, directed rounding and the fast functions.
 #pragma once
 
-#include "special_functions.h"
+#include "keywords.h"
 
-#include <fenv.h>
-#include <limits>
 #include <math.h>
 
-inline int __float_as_int(float x) {
+__device__ inline int __float_as_int(float x) {
     return __builtin_bit_cast(int, x);
 }
-inline unsigned __float_as_uint(float x) {
+__device__ inline unsigned __float_as_uint(float x) {
     return __builtin_bit_cast(unsigned, x);
 }
-inline float __int_as_float(int x) {
+__device__ inline float __int_as_float(int x) {
     return __builtin_bit_cast(float, x);
 }
-inline float __uint_as_float(unsigned x) {
+__device__ inline float __uint_as_float(unsigned x) {
     return __builtin_bit_cast(float, x);
 }
-inline long long __double_as_longlong(double x) {
+__device__ inline long long __double_as_longlong(double x) {
     return __builtin_bit_cast(long long, x);
 }
-inline double __longlong_as_double(long long x) {
+__device__ inline double __longlong_as_double(long long x) {
     return __builtin_bit_cast(double, x);
 }
-inline int __double2hiint(double x) {
+__device__ inline int __double2hiint(double x) {
     return static_cast<int>(__double_as_longlong(x) >> 32);
 }
-inline int __double2loint(double x) {
+__device__ inline int __double2loint(double x) {
     return static_cast<int>(__double_as_longlong(x));
 }
-inline double __hiloint2double(int high, int low) {
+__device__ inline double __hiloint2double(int high, int low) {
     return __longlong_as_double(static_cast<long long>(high) << 32 | static_cast<unsigned>(low));
 }
 
-namespace gpulab::emulator {
-
-// A GPU clamps what does not fit. NaN gives 0 from float to 32 bits, and otherwise the top bit.
-template <class Integer, class Real>
-Integer saturate(Real whole) {
-    using Limits = std::numeric_limits<Integer>;
-    if (__builtin_isnan(whole)) {
-        const bool narrow = sizeof(Real) == 4 && sizeof(Integer) == 4;
-        return narrow ? 0 : static_cast<Integer>(1ULL << (8 * sizeof(Integer) - 1));
+// Each is one instruction. `out` and `in` are the letters for the registers of the two types.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define GPULAB_INSTRUCTION(Result, name, parameters, text, out, ...)                               \
+    __device__ inline Result name parameters {                                                     \
+        Result result;                                                                             \
+        asm(text : "=" out(result) : __VA_ARGS__);                                                 \
+        return result;                                                                             \
     }
-    if (whole >= static_cast<Real>(Limits::max())) {
-        return Limits::max();
-    }
-    return whole <= static_cast<Real>(Limits::min()) ? Limits::min() : static_cast<Integer>(whole);
-}
-
-// Makes the compiler compute `value` by here and forget what it is. That keeps an operation between
-// two changes of rounding mode, and out of a fused multiply-add.
-template <class T>
-void pin(T& value) {
-    __asm__ volatile("" : "+m"(value) : : "memory");
-}
-
-template <class... T>
-void start_rounding(int mode, T&... operands) {
-    if (mode != FE_TONEAREST) {
-        fesetround(mode);
-        (pin(operands), ...);
-    }
-}
-
-template <class T>
-T end_rounding(int mode, T answer) {
-    pin(answer);
-    if (mode != FE_TONEAREST) {
-        fesetround(FE_TONEAREST);
-    }
-    return answer;
-}
-
-} // namespace gpulab::emulator
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators
-#define GPULAB_ROUNDED(name, mode, T, expression, parameters, ...)                                 \
-    inline T name parameters {                                                                     \
-        gpulab::emulator::start_rounding(mode, __VA_ARGS__);                                       \
-        return gpulab::emulator::end_rounding<T>(mode, expression);                                \
-    }
-#define GPULAB_TO_INTEGER(name, Real, Integer, whole)                                              \
-    inline Integer name(Real x) {                                                                  \
-        return gpulab::emulator::saturate<Integer>(whole(x));                                      \
-    }
-#define GPULAB_CONVERSIONS(real, Real, integer, Integer, r, mode, whole)                           \
-    GPULAB_TO_INTEGER(__##real##2##integer##_##r, Real, Integer, whole)                            \
-    GPULAB_ROUNDED(__##integer##2##real##_##r, mode, Real, static_cast<Real>(x), (Integer x), x)
-#define GPULAB_ARITHMETIC(prefix, T, r, mode, whole)                                               \
-    GPULAB_ROUNDED(__##prefix##add_##r, mode, T, x + y, (T x, T y), x, y)                          \
-    GPULAB_ROUNDED(__##prefix##sub_##r, mode, T, x - y, (T x, T y), x, y)                          \
-    GPULAB_ROUNDED(__##prefix##mul_##r, mode, T, (x * y), (T x, T y), x, y)                        \
-    GPULAB_ROUNDED(__##prefix##div_##r, mode, T, x / y, (T x, T y), x, y)                          \
-    GPULAB_ROUNDED(__##prefix##rcp_##r, mode, T, 1 / x, (T x), x)                                  \
-    GPULAB_ROUNDED(__##prefix##sqrt_##r, mode, T, sqrt(x), (T x), x)                               \
-    GPULAB_CONVERSIONS(T, T, int, int, r, mode, whole)                                             \
-    GPULAB_CONVERSIONS(T, T, uint, unsigned, r, mode, whole)                                       \
-    GPULAB_CONVERSIONS(T, T, ll, long long, r, mode, whole)                                        \
-    GPULAB_CONVERSIONS(T, T, ull, unsigned long long, r, mode, whole)
-#define GPULAB_ROUNDING_MODE(r, mode, whole)                                                       \
-    GPULAB_ARITHMETIC(f, float, r, mode, whole)                                                    \
-    GPULAB_ARITHMETIC(d, double, r, mode, whole)                                                   \
-    GPULAB_ROUNDED(__fmaf_##r, mode, float, fmaf(x, y, z), (float x, float y, float z), x, y, z)   \
-    GPULAB_ROUNDED(__fmaf_ieee_##r, mode, float, fmaf(x, y, z), (float x, float y, float z), x, y, \
-                   z)                                                                              \
-    GPULAB_ROUNDED(__fma_##r, mode, double, fma(x, y, z), (double x, double y, double z), x, y, z) \
-    GPULAB_ROUNDED(__double2float_##r, mode, float, static_cast<float>(x), (double x), x)
+#define GPULAB_UNARY(name, To, out, From, in, instruction)                                         \
+    GPULAB_INSTRUCTION(To, name, (From x), instruction " %0, %1;", out, in(x))
+#define GPULAB_BINARY(name, T, in, instruction)                                                    \
+    GPULAB_INSTRUCTION(T, name, (T x, T y), instruction " %0, %1, %2;", in, in(x), in(y))
+#define GPULAB_FUSED(name, T, in, instruction)                                                     \
+    GPULAB_INSTRUCTION(T, name, (T x, T y, T z), instruction " %0, %1, %2, %3;", in, in(x), in(y), \
+                       in(z))
+#define GPULAB_CONVERSIONS(T, in, type, r, mode, integer, Integer, kind, integer_type)             \
+    GPULAB_UNARY(__##T##2##integer##_##r, Integer, kind, T, in,                                    \
+                 "cvt." mode "i." integer_type "." type)                                           \
+    GPULAB_UNARY(__##integer##2##T##_##r, T, in, Integer, kind,                                    \
+                 "cvt." mode "." type "." integer_type)
+#define GPULAB_ARITHMETIC(prefix, T, in, type, r, mode)                                            \
+    GPULAB_BINARY(__##prefix##add_##r, T, in, "add." mode "." type)                                \
+    GPULAB_BINARY(__##prefix##sub_##r, T, in, "sub." mode "." type)                                \
+    GPULAB_BINARY(__##prefix##mul_##r, T, in, "mul." mode "." type)                                \
+    GPULAB_BINARY(__##prefix##div_##r, T, in, "div." mode "." type)                                \
+    GPULAB_UNARY(__##prefix##rcp_##r, T, in, T, in, "rcp." mode "." type)                          \
+    GPULAB_UNARY(__##prefix##sqrt_##r, T, in, T, in, "sqrt." mode "." type)                        \
+    GPULAB_CONVERSIONS(T, in, type, r, mode, int, int, "r", "s32")                                 \
+    GPULAB_CONVERSIONS(T, in, type, r, mode, uint, unsigned, "r", "u32")                           \
+    GPULAB_CONVERSIONS(T, in, type, r, mode, ll, long long, "l", "s64")                            \
+    GPULAB_CONVERSIONS(T, in, type, r, mode, ull, unsigned long long, "l", "u64")
+#define GPULAB_ROUNDING_MODE(r, mode)                                                              \
+    GPULAB_ARITHMETIC(f, float, "f", "f32", r, mode)                                               \
+    GPULAB_ARITHMETIC(d, double, "d", "f64", r, mode)                                              \
+    GPULAB_FUSED(__fmaf_##r, float, "f", "fma." mode ".f32")                                       \
+    GPULAB_FUSED(__fmaf_ieee_##r, float, "f", "fma." mode ".f32")                                  \
+    GPULAB_FUSED(__fma_##r, double, "d", "fma." mode ".f64")                                       \
+    GPULAB_UNARY(__double2float_##r, float, "f", double, "d", "cvt." mode ".f32.f64")
 // NOLINTEND(bugprone-macro-parentheses)
 
-GPULAB_ROUNDING_MODE(rn, FE_TONEAREST, rint)
-GPULAB_ROUNDING_MODE(rz, FE_TOWARDZERO, trunc)
-GPULAB_ROUNDING_MODE(ru, FE_UPWARD, ceil)
-GPULAB_ROUNDING_MODE(rd, FE_DOWNWARD, floor)
+GPULAB_ROUNDING_MODE(rn, "rn")
+GPULAB_ROUNDING_MODE(rz, "rz")
+GPULAB_ROUNDING_MODE(ru, "rp")
+GPULAB_ROUNDING_MODE(rd, "rm")
+GPULAB_UNARY(__saturatef, float, "f", float, "f", "cvt.sat.f32.f32")
+GPULAB_BINARY(__fdividef, float, "f", "div.approx.f32")
 
 #undef GPULAB_ROUNDING_MODE
 #undef GPULAB_ARITHMETIC
 #undef GPULAB_CONVERSIONS
-#undef GPULAB_TO_INTEGER
-#undef GPULAB_ROUNDED
+#undef GPULAB_FUSED
+#undef GPULAB_BINARY
+#undef GPULAB_UNARY
+#undef GPULAB_INSTRUCTION
 
-inline float __saturatef(float x) {
-    return fminf(fmaxf(x, 0), 1);
-}
-inline float __fdividef(float x, float y) {
+__device__ inline float fdividef(float x, float y) {
     return x / y;
 }
-inline float fdividef(float x, float y) {
+__device__ inline double fdivide(double x, double y) {
     return x / y;
 }
-inline double fdivide(double x, double y) {
-    return x / y;
-}
-inline float __frsqrt_rn(float x) {
+__device__ inline float __frsqrt_rn(float x) {
     return static_cast<float>(1 / sqrt(double{x}));
 }
 

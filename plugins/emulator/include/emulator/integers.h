@@ -1,7 +1,6 @@
-// Integer intrinsics, min and max, and the clock.
+// Integer intrinsics, and min and max.
 #pragma once
 
-#include "abi.h"
 #include "packed_integers.h"
 #include "vectors.h"
 
@@ -27,22 +26,14 @@ inline int __clzll(unsigned long long x) {
 }
 
 inline unsigned long long __brevll(unsigned long long x) {
-    x = (x >> 1 & 0x5555555555555555) | (x & 0x5555555555555555) << 1;
-    x = (x >> 2 & 0x3333333333333333) | (x & 0x3333333333333333) << 2;
-    x = (x >> 4 & 0x0f0f0f0f0f0f0f0f) | (x & 0x0f0f0f0f0f0f0f0f) << 4;
-    return __builtin_bswap64(x);
+    return __builtin_bitreverse64(x);
 }
 inline unsigned __brev(unsigned x) {
-    return __brevll(x) >> 32;
+    return __builtin_bitreverse32(x);
 }
 
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
-    const uint64_t bytes = uint64_t{high} << 32 | low;
-    unsigned picked = 0;
-    for (int i = 0; i < 4; ++i) {
-        picked |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
-    }
-    return picked;
+    return __nvvm_prmt(low, high, selector & 0x7777);
 }
 
 inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
@@ -154,8 +145,4 @@ inline unsigned long long ullmin(unsigned long long a, unsigned long long b) {
 }
 inline unsigned long long ullmax(unsigned long long a, unsigned long long b) {
     return max(a, b);
-}
-
-inline long long clock64() {
-    return static_cast<long long>(gpulab_emulator_nanoseconds());
 }

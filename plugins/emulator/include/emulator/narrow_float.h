@@ -3,6 +3,7 @@
 //   GPULAB_ONE, GPULAB_TWO   the type and its pair
 //   GPULAB_WORD              what the type is called inside functions' names
 //   GPULAB_FORMAT            its NarrowFormat
+//   GPULAB_PTX_TYPE          its name in PTX
 // Plain functions, unlike templates, accept a number wherever CUDA's do.
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators
@@ -11,6 +12,8 @@
 #define GPULAB_NAME(before, after) GPULAB_JOIN(before, GPULAB_WORD, after)
 #define GPULAB_ONE_RAW GPULAB_JOIN(GPULAB_ONE, _raw, )
 #define GPULAB_TWO_RAW GPULAB_JOIN(GPULAB_TWO, _raw, )
+
+GPULAB_BOTH_SIDES_BEGIN
 
 struct GPULAB_ONE_RAW {
     unsigned short x;
@@ -21,11 +24,11 @@ struct alignas(4) GPULAB_TWO_RAW {
 
 struct GPULAB_ONE {
     GPULAB_ONE() = default;
-    constexpr GPULAB_ONE(GPULAB_ONE_RAW raw) : bits_(raw.x) {}
+    constexpr GPULAB_ONE(GPULAB_ONE_RAW raw) : __x(raw.x) {}
     template <class Number,
               std::enable_if_t<std::is_arithmetic_v<Number> || std::is_enum_v<Number>, int> = 0>
     constexpr GPULAB_ONE(Number value)
-        : bits_(GPULAB_FORMAT::encode(gpulab::emulator::widen(value))) {}
+        : __x(GPULAB_FORMAT::encode(gpulab::emulator::widen(value))) {}
     // From the other 16-bit type.
     template <class Other, class = typename Other::Format,
               std::enable_if_t<!std::is_same_v<Other, GPULAB_ONE>, int> = 0>
@@ -33,20 +36,20 @@ struct GPULAB_ONE {
 
     // As templates, these two leave the type trivially copyable.
     template <class = void>
-    GPULAB_ONE(const volatile GPULAB_ONE& other) : bits_(other.bits_) {}
+    GPULAB_ONE(const volatile GPULAB_ONE& other) : __x(other.__x) {}
     template <class = void>
     void operator=(GPULAB_ONE other) volatile {
-        bits_ = other.bits_;
+        __x = other.__x;
     }
 
-    GPULAB_INLINE constexpr operator float() const { return GPULAB_FORMAT::decode(bits_); }
-    GPULAB_INLINE operator float() const volatile { return GPULAB_FORMAT::decode(bits_); }
-    constexpr operator GPULAB_ONE_RAW() const { return {bits_}; }
+    GPULAB_INLINE constexpr operator float() const { return GPULAB_FORMAT::decode(__x); }
+    GPULAB_INLINE operator float() const volatile { return GPULAB_FORMAT::decode(__x); }
+    constexpr operator GPULAB_ONE_RAW() const { return {__x}; }
 
     using Format = GPULAB_FORMAT;
 
-private:
-    unsigned short bits_;
+protected:
+    unsigned short __x; // libcu++ reads it by this name
 };
 
 struct alignas(4) GPULAB_TWO {
@@ -210,7 +213,7 @@ GPULAB_DEFINE(bool, __hisnan, (GPULAB_ONE a), a != a)
 GPULAB_DEFINE(GPULAB_TWO, __hisnan2, (GPULAB_TWO a), __hneu2(a, a))
 GPULAB_DEFINE(int, __hisinf, (GPULAB_ONE a), __builtin_isinf_sign(static_cast<float>(a)))
 
-// Operators and atomics. What touches memory is inlined, so that a finding names the caller's line.
+// Operators and atomics.
 
 #define GPULAB_OPERATOR(T, sign, function)                                                         \
     GPULAB_DEFINE(T, operator sign, (T a, T b), function(a, b))                                    \
@@ -234,14 +237,32 @@ GPULAB_DEFINE(int, __hisinf, (GPULAB_ONE a), __builtin_isinf_sign(static_cast<fl
     GPULAB_STEP(T, +, __VA_ARGS__)                                                                 \
     GPULAB_STEP(T, -, __VA_ARGS__)                                                                 \
     GPULAB_DEFINE(T, operator+, (T a), a)                                                          \
-    GPULAB_DEFINE(T, operator-, (T a), __hneg##two(a))                                             \
-    GPULAB_INLINE T atomicAdd(T* address, T value) {                                               \
-        return gpulab::emulator::update(address, [value](T old) { return old + value; });          \
-    }
+    GPULAB_DEFINE(T, operator-, (T a), __hneg##two(a))
 // NOLINTEND(bugprone-macro-parentheses)
 
 GPULAB_OPERATORS(GPULAB_ONE, , 1)
 GPULAB_OPERATORS(GPULAB_TWO, 2, 1, 1)
+
+GPULAB_BOTH_SIDES_END
+
+#ifdef __CUDA__
+__device__ inline GPULAB_ONE atomicAdd(GPULAB_ONE* address, GPULAB_ONE value) {
+    auto bits = __builtin_bit_cast(unsigned short, value);
+    asm volatile("atom.add.noftz." GPULAB_PTX_TYPE " %0, [%1], %0;"
+                 : "+h"(bits)
+                 : "l"(address)
+                 : "memory");
+    return __builtin_bit_cast(GPULAB_ONE, bits);
+}
+__device__ inline GPULAB_TWO atomicAdd(GPULAB_TWO* address, GPULAB_TWO value) {
+    auto bits = __builtin_bit_cast(unsigned, value);
+    asm volatile("atom.add.noftz." GPULAB_PTX_TYPE "x2 %0, [%1], %0;"
+                 : "+r"(bits)
+                 : "l"(address)
+                 : "memory");
+    return __builtin_bit_cast(GPULAB_TWO, bits);
+}
+#endif
 
 #undef GPULAB_OPERATORS
 #undef GPULAB_STEP
@@ -266,6 +287,7 @@ GPULAB_OPERATORS(GPULAB_TWO, 2, 1, 1)
 #undef GPULAB_NAME
 #undef GPULAB_JOIN
 #undef GPULAB_PASTE
+#undef GPULAB_PTX_TYPE
 #undef GPULAB_FORMAT
 #undef GPULAB_WORD
 #undef GPULAB_TWO

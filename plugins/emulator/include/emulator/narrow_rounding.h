@@ -2,9 +2,14 @@
 // for.
 #pragma once
 
-#include "floats.h"
+#include "keywords.h"
 
+#include <limits>
+#include <math.h>
 #include <stdint.h>
+#include <type_traits>
+
+GPULAB_BOTH_SIDES_BEGIN
 
 namespace gpulab::emulator {
 
@@ -22,6 +27,13 @@ struct NarrowFormat {
         if (fraction_bits == 7) {
             return __builtin_bit_cast(float, bits << 16);
         }
+#ifdef __CUDA_ARCH__
+        if (!__builtin_is_constant_evaluated()) {
+            float value = 0;
+            asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(bits)));
+            return value;
+        }
+#endif
         const unsigned magnitude = bits & ~sign;
         if (magnitude > infinity) {
             return __builtin_bit_cast(float, 0x7fffffff);
@@ -34,7 +46,31 @@ struct NarrowFormat {
         return bits & sign ? -size : size;
     }
 
+    static constexpr unsigned short encode(float value, Rounding mode = Rounding::rn) {
+#ifdef __CUDA_ARCH__
+        if (unsigned short bits = 0; !__builtin_is_constant_evaluated() && mode == Rounding::rn) {
+            if constexpr (fraction_bits == 10) {
+                asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+            } else {
+                asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+            }
+            return bits;
+        }
+#endif
+        return encode(double{value}, mode);
+    }
+
     static constexpr unsigned short encode(double value, Rounding mode = Rounding::rn) {
+#ifdef __CUDA_ARCH__
+        if (unsigned short bits = 0; !__builtin_is_constant_evaluated() && mode == Rounding::rn) {
+            if constexpr (fraction_bits == 10) {
+                asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+            } else {
+                asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+            }
+            return value == value ? bits : nan;
+        }
+#endif
         const auto bits = __builtin_bit_cast(uint64_t, value);
         const unsigned negative = bits >> 48 & sign;
         const int exponent = static_cast<int>(bits >> 52 & 0x7ff) - 1023;
@@ -71,13 +107,13 @@ struct NarrowFormat {
 // The next two give a double whose last bit is set if it is inexact. Rounding such a value again,
 // to fewer bits, gives what rounding the exact value once would.
 template <class Number>
-constexpr double widen(Number value) {
+constexpr auto widen(Number value) {
     if constexpr (std::is_integral_v<Number> && sizeof(Number) == 8) {
         if (value >> 53 != 0 && !(std::is_signed_v<Number> && ~value >> 53 == 0)) {
             return 2048 * static_cast<double>(value >> 11 | ((value & 2047) != 0));
         }
     }
-    return static_cast<double>(value);
+    return static_cast<std::conditional_t<std::is_same_v<Number, float>, float, double>>(value);
 }
 
 inline double narrow_fma(double a, double b, double c) {
@@ -88,9 +124,25 @@ inline double narrow_fma(double a, double b, double c) {
     return fabs(error) > 0 && !is_odd ? nextafter(sum, error * INFINITY) : sum;
 }
 
+// A GPU clamps what does not fit. NaN gives 0 from float to 32 bits, and otherwise the top bit.
+template <class Integer, class Real>
+Integer saturate(Real whole) {
+    using Limits = std::numeric_limits<Integer>;
+    if (__builtin_isnan(whole)) {
+        const bool narrow = sizeof(Real) == 4 && sizeof(Integer) == 4;
+        return narrow ? 0 : static_cast<Integer>(1ULL << (8 * sizeof(Integer) - 1));
+    }
+    if (whole >= static_cast<Real>(Limits::max())) {
+        return Limits::max();
+    }
+    return whole <= static_cast<Real>(Limits::min()) ? Limits::min() : static_cast<Integer>(whole);
+}
+
 template <class Integer>
 Integer narrow_to_integer(float whole) {
     return sizeof(Integer) < 8 && __builtin_isnan(whole) ? 0 : saturate<Integer>(whole);
 }
 
 } // namespace gpulab::emulator
+
+GPULAB_BOTH_SIDES_END

@@ -53,6 +53,14 @@ inline double tail_erfcinv(double y) {
     return x;
 }
 
+// Far from 0, erfc magnifies the rounding of its argument, so what that lost is added back.
+inline double normcdf(double x) {
+    constexpr double rest_of_root = -4.8336466567264565e-17; // 1 / sqrt(2) - M_SQRT1_2
+    const double z = -x * M_SQRT1_2;
+    const double lost = fabs(x) < 40 ? fma(-x, M_SQRT1_2, -z) - x * rest_of_root : 0;
+    return (erfc(z) - lost * M_2_SQRTPI * exp(-z * z)) / 2;
+}
+
 inline double erfinv(double y) {
     return fabs(y) <= 0.5 ? central_erfinv(y) : copysign(tail_erfcinv(1 - fabs(y)), y);
 }
@@ -108,7 +116,7 @@ GPULAB_UNARY(cospi, gpulab::emulator::special::cospi(x))
 GPULAB_UNARY(erfcx, gpulab::emulator::special::erfcx(x))
 GPULAB_UNARY(erfinv, gpulab::emulator::special::erfinv(x))
 GPULAB_UNARY(erfcinv, gpulab::emulator::special::erfcinv(x))
-GPULAB_UNARY(normcdf, erfc(-x / M_SQRT2) / 2)
+GPULAB_UNARY(normcdf, gpulab::emulator::special::normcdf(x))
 GPULAB_UNARY(normcdfinv, 0 - M_SQRT2 * gpulab::emulator::special::erfcinv(2 * x))
 GPULAB_UNARY(cyl_bessel_i0, gpulab::emulator::special::bessel_i(0, x))
 GPULAB_UNARY(cyl_bessel_i1, gpulab::emulator::special::bessel_i(1, x))

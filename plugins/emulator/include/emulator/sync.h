@@ -1,169 +1,155 @@
-// Barriers, fences, shuffles, votes and warp reductions.
+// Barriers, fences, shuffles, votes and warp reductions. Clang has __syncthreads() built in.
 #pragma once
 
 #include "abi.h"
-#include "atomics.h"
 #include "builtins.h"
-#include "keywords.h"
 
 #include <type_traits>
 
 namespace gpulab::emulator {
 
-inline unsigned thread_rank() {
+__device__ inline unsigned thread_rank() {
     return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
-inline unsigned lane() {
-    return thread_rank() % warpSize;
+__device__ inline unsigned lane() {
+    return __nvvm_read_ptx_sreg_laneid();
 }
 
-GPULAB_INLINE int barrier(int kind, bool vote, Site site) {
-    return gpulab_emulator_barrier(kind, vote, site.file, site.line);
+// A value of any size goes a word at a time.
+template <class T, class Move>
+__device__ T move_words(T value, Move move) {
+    static_assert(std::is_trivially_copyable_v<T>, "only plain values can be shuffled");
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    __builtin_memcpy(words, static_cast<const void*>(&value), sizeof value);
+    for (unsigned& word : words) {
+        word = move(word);
+    }
+    __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
+    return value;
 }
 
-inline uint64_t collective(int operation, unsigned mask, uint64_t value, Site site) {
-    return gpulab_emulator_warp(operation, mask, value, 0, site.file, site.line);
-}
-
-inline unsigned active_lanes(Site site) {
-    return collective(GPULAB_EMULATOR_ACTIVE, ~0U, 0, site);
+// The part of a shuffle's last operand that cuts the warp into groups.
+__device__ inline int groups_of(int width) {
+    if (width < 1 || width > warpSize || (width & (width - 1)) != 0) {
+        gpulab_emulator_trap("shuffles with a width that is not a power of two from 1 to 32");
+    }
+    return (warpSize - width) << 8;
 }
 
 template <class T>
-uint64_t to_bits(T value) {
+__device__ T shuffle(unsigned mask, T value, unsigned source) {
+    return move_words(value, [=](unsigned word) {
+        return __nvvm_shfl_sync_idx_i32(mask, static_cast<int>(word), static_cast<int>(source), 31);
+    });
+}
+
+template <class T>
+__device__ uint64_t to_bits(T value) {
     static_assert(sizeof(T) <= sizeof(uint64_t));
     uint64_t bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
     return bits;
 }
 
-template <class T>
-T shuffle(unsigned mask, T value, unsigned source, Site site) {
-    static_assert(std::is_trivially_copyable_v<T>, "only plain values can be shuffled");
-    uint64_t words[(sizeof(T) + 7) / 8] = {};
-    __builtin_memcpy(words, static_cast<const void*>(&value), sizeof value);
-    for (uint64_t& word : words) {
-        word =
-            gpulab_emulator_warp(GPULAB_EMULATOR_SHUFFLE, mask, word, source, site.file, site.line);
-    }
-    __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
-    return value;
-}
-
-// The first lane of the caller's group of `width` lanes.
-inline unsigned group_start(int width, Site site) {
-    if (width < 1 || width > warpSize || (width & (width - 1)) != 0) {
-        gpulab_emulator_trap("shuffles with a width that is not a power of two from 1 to 32",
-                             site.file, site.line);
-    }
-    return lane() & ~(width - 1U);
-}
-
 } // namespace gpulab::emulator
 
-GPULAB_INLINE void __syncthreads(GPULAB_SITE) {
-    barrier(GPULAB_EMULATOR_SYNCTHREADS, false, site);
+__device__ inline int __syncthreads_count(int vote) {
+    int votes = 0;
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; bar.red.popc.u32 %0, 0, p; }"
+                 : "=r"(votes)
+                 : "r"(vote)
+                 : "memory");
+    return votes;
 }
-inline int __syncthreads_count(int vote, GPULAB_SITE) {
-    return barrier(GPULAB_EMULATOR_SYNCTHREADS, vote != 0, site);
+__device__ inline int __syncthreads_or(int vote) {
+    return __syncthreads_count(vote) != 0;
 }
-inline int __syncthreads_or(int vote, GPULAB_SITE) {
-    return __syncthreads_count(vote, site) != 0;
+__device__ inline int __syncthreads_and(int vote) {
+    return __syncthreads_count(!vote) == 0;
 }
-inline int __syncthreads_and(int vote, GPULAB_SITE) {
-    return __syncthreads_count(!vote, site) == 0;
+__device__ inline void __barrier_sync(unsigned number) {
+    asm volatile("barrier.sync %0;" : : "r"(number) : "memory");
 }
-inline void __syncwarp(unsigned mask = ~0U, GPULAB_SITE) {
-    collective(GPULAB_EMULATOR_SYNCWARP, mask, 0, site);
+__device__ inline void __barrier_sync_count(unsigned number, unsigned threads) {
+    asm volatile("barrier.sync %0, %1;" : : "r"(number), "r"(threads) : "memory");
+}
+__device__ inline void __syncwarp(unsigned mask = ~0U) {
+    __nvvm_bar_warp_sync(mask);
 }
 
-GPULAB_INLINE void __threadfence() {
-    fence(gpulab::emulator::Scope::device);
+__device__ inline void __threadfence() {
+    __nvvm_membar_gl();
 }
-GPULAB_INLINE void __threadfence_block() {
-    fence(gpulab::emulator::Scope::block);
+__device__ inline void __threadfence_block() {
+    __nvvm_membar_cta();
 }
-GPULAB_INLINE void __threadfence_system() {
-    fence(gpulab::emulator::Scope::system);
+__device__ inline void __threadfence_system() {
+    __nvvm_membar_sys();
 }
-inline void __nanosleep(unsigned /*nanoseconds*/) {
-    gpulab_emulator_poll();
+__device__ inline void __nanosleep(unsigned nanoseconds) {
+    asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 }
-[[noreturn]] inline void __trap(GPULAB_SITE) {
-    gpulab_emulator_trap("calls __trap()", site.file, site.line);
+[[noreturn]] __device__ inline void __trap() {
+    __builtin_trap();
 }
+
+// A kernel ends before the next starts.
+__device__ inline void cudaGridDependencySynchronize() {}
+__device__ inline void cudaTriggerProgrammaticLaunchCompletion() {}
 
 // `+value` promotes small integers, as CUDA's overloads do.
-template <class T>
-auto __shfl_sync(unsigned mask, T value, int source, int width = warpSize, GPULAB_SITE) {
-    return shuffle(mask, +value, group_start(width, site) + (source & (width - 1)), site);
-}
-
-template <class T>
-auto __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize, GPULAB_SITE) {
-    const unsigned self = gpulab::emulator::lane();
-    delta %= warpSize;
-    return shuffle(mask, +value, self >= group_start(width, site) + delta ? self - delta : self,
-                   site);
-}
-
-template <class T>
-auto __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize, GPULAB_SITE) {
-    const unsigned self = gpulab::emulator::lane();
-    const unsigned source = self + delta % warpSize;
-    return shuffle(mask, +value, source < group_start(width, site) + width ? source : self, site);
-}
-
-// A lane may read from an earlier group, but not from a later one.
-template <class T>
-auto __shfl_xor_sync(unsigned mask, T value, int flip, int width = warpSize, GPULAB_SITE) {
-    const unsigned self = gpulab::emulator::lane();
-    const unsigned source = (self ^ flip) % warpSize;
-    return shuffle(mask, +value, source < group_start(width, site) + width ? source : self, site);
-}
-
-inline unsigned __activemask(GPULAB_SITE) {
-    return collective(GPULAB_EMULATOR_ACTIVE, ~0U, 1, site);
-}
-inline unsigned __ballot_sync(unsigned mask, int vote, GPULAB_SITE) {
-    return collective(GPULAB_EMULATOR_BALLOT, mask, vote != 0, site);
-}
-inline int __any_sync(unsigned mask, int vote, GPULAB_SITE) {
-    return __ballot_sync(mask, vote, site) != 0;
-}
-inline int __all_sync(unsigned mask, int vote, GPULAB_SITE) {
-    return __ballot_sync(mask, !vote, site) == 0;
-}
-
-template <class T>
-unsigned __match_any_sync(unsigned mask, T value, GPULAB_SITE) {
-    return collective(GPULAB_EMULATOR_MATCH, mask, gpulab::emulator::to_bits(value), site);
-}
-
-template <class T>
-unsigned __match_all_sync(unsigned mask, T value, int* same, GPULAB_SITE) {
-    const unsigned present = __ballot_sync(mask, 1, site);
-    *same = __match_any_sync(mask, value, site) == present;
-    return *same ? present : 0;
-}
-
-inline int __uni_sync(unsigned mask, int vote, GPULAB_SITE) {
-    int same = 0;
-    __match_all_sync(mask, vote != 0, &same, site);
-    return same;
-}
-
-#define GPULAB_REDUCTION(name, T, operation)                                                       \
-    inline T __reduce_##name##_sync(unsigned mask, T value, GPULAB_SITE) {                         \
-        return static_cast<T>(collective(operation, mask, static_cast<int64_t>(value), site));     \
+#define GPULAB_SHUFFLE(name, kind, Lane, limit)                                                    \
+    template <class T>                                                                             \
+    __device__ auto name(unsigned mask, T value, Lane lane, int width = warpSize) {                \
+        const int groups = gpulab::emulator::groups_of(width);                                     \
+        return gpulab::emulator::move_words(+value, [=](unsigned word) {                           \
+            return __nvvm_shfl_sync_##kind##_i32(mask, word, lane, groups | (limit));              \
+        });                                                                                        \
     }
-GPULAB_REDUCTION(add, int, GPULAB_EMULATOR_ADD)
-GPULAB_REDUCTION(min, int, GPULAB_EMULATOR_MIN)
-GPULAB_REDUCTION(max, int, GPULAB_EMULATOR_MAX)
-GPULAB_REDUCTION(add, unsigned, GPULAB_EMULATOR_ADD)
-GPULAB_REDUCTION(min, unsigned, GPULAB_EMULATOR_MIN)
-GPULAB_REDUCTION(max, unsigned, GPULAB_EMULATOR_MAX)
-GPULAB_REDUCTION(and, unsigned, GPULAB_EMULATOR_AND)
-GPULAB_REDUCTION(or, unsigned, GPULAB_EMULATOR_OR)
-GPULAB_REDUCTION(xor, unsigned, GPULAB_EMULATOR_XOR)
+GPULAB_SHUFFLE(__shfl_sync, idx, int, 31)
+GPULAB_SHUFFLE(__shfl_up_sync, up, unsigned, 0)
+GPULAB_SHUFFLE(__shfl_down_sync, down, unsigned, 31)
+GPULAB_SHUFFLE(__shfl_xor_sync, bfly, int, 31)
+#undef GPULAB_SHUFFLE
+
+__device__ inline unsigned __activemask() {
+    return __nvvm_activemask();
+}
+__device__ inline unsigned __ballot_sync(unsigned mask, int vote) {
+    return __nvvm_vote_ballot_sync(mask, vote != 0);
+}
+__device__ inline int __any_sync(unsigned mask, int vote) {
+    return __nvvm_vote_any_sync(mask, vote != 0);
+}
+__device__ inline int __all_sync(unsigned mask, int vote) {
+    return __nvvm_vote_all_sync(mask, vote != 0);
+}
+__device__ inline int __uni_sync(unsigned mask, int vote) {
+    return __nvvm_vote_uni_sync(mask, vote != 0);
+}
+
+template <class T>
+__device__ unsigned __match_any_sync(unsigned mask, T value) {
+    return __nvvm_match_any_sync_i64(mask, gpulab::emulator::to_bits(value));
+}
+
+template <class T>
+__device__ unsigned __match_all_sync(unsigned mask, T value, int* same) {
+    return __nvvm_match_all_sync_i64p(mask, gpulab::emulator::to_bits(value), same);
+}
+
+#define GPULAB_REDUCTION(name, T, type)                                                            \
+    __device__ inline T __reduce_##name##_sync(unsigned mask, T value) {                           \
+        asm volatile("redux.sync." #name "." type " %0, %0, %1;" : "+r"(value) : "r"(mask));       \
+        return value;                                                                              \
+    }
+GPULAB_REDUCTION(add, int, "s32")
+GPULAB_REDUCTION(min, int, "s32")
+GPULAB_REDUCTION(max, int, "s32")
+GPULAB_REDUCTION(add, unsigned, "u32")
+GPULAB_REDUCTION(min, unsigned, "u32")
+GPULAB_REDUCTION(max, unsigned, "u32")
+GPULAB_REDUCTION(and, unsigned, "b32")
+GPULAB_REDUCTION(or, unsigned, "b32")
+GPULAB_REDUCTION(xor, unsigned, "b32")
 #undef GPULAB_REDUCTION

@@ -3,6 +3,7 @@
 #include "mtgp32.h"
 #include "orderings.h"
 
+#include <cmath>
 #include <emulator/library.h>
 
 #include <memory>

@@ -1,13 +1,15 @@
 // The runtime API for allocating and freeing.
 #include "allocation.h"
 
+#include "../../engine/hardware.h"
+#include "../../engine/report.h"
 #include "../call.h"
 #include "../capture.h"
-#include "../hardware.h"
 #include "../memory.h"
-#include "../registry.h"
-#include "../report.h"
 #include "../streams.h"
+#include "../variables.h"
+
+#include "../../engine/natives.h"
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
@@ -24,7 +26,7 @@ namespace {
 
 void allocate_into(void** memory, std::size_t bytes, Use use) {
     void*& pointer = required(memory, "the place for the pointer");
-    BufferName* name = take_name_of(static_cast<const void*>(memory));
+    BufferName* name = take_buffer_name();
     pointer = bytes == 0 ? nullptr : allocate(bytes, use, Call::current().place, name);
     if (name != nullptr && pointer != nullptr) {
         note_use(*name, pointer);
@@ -128,7 +130,7 @@ cudaMemoryType type_of(std::uintptr_t address) {
 
 // Freeing waits for the device.
 void wait_and_free(void* memory, bool is_on_host) {
-    if (gpulab_emulator_in_kernel() == 0) {
+    if (!is_in_kernel()) {
         wait_for_device();
     }
     free_buffer(memory, is_on_host);

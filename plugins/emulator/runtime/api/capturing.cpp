@@ -6,6 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
+
 using namespace gpulab::emulator;
 
 namespace {

@@ -1,10 +1,10 @@
 // The runtime API for copying and filling, with buffers and with variables.
 #include "device.h"
 
+#include "../../engine/report.h"
 #include "../call.h"
 #include "../copy.h"
-#include "../registry.h"
-#include "../report.h"
+#include "../variables.h"
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>

@@ -3,11 +3,11 @@
 
 #include "allocation.h"
 
+#include "../../engine/report.h"
+#include "../../engine/settings.h"
 #include "../call.h"
 #include "../heaps.h"
 #include "../memory.h"
-#include "../report.h"
-#include "../settings.h"
 #include "../streams.h"
 
 #include <cuda_runtime_api.h>

@@ -1,7 +1,7 @@
 // What the files of the runtime API share about the device and about their results.
 #pragma once
 
-#include "../place.h"
+#include "../../engine/place.h"
 
 #include <driver_types.h>
 

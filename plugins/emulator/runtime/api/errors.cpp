@@ -1,5 +1,5 @@
 // The runtime API's error codes.
-#include "../block.h"
+#include "../../engine/natives.h"
 #include "../call.h"
 #include "../events.h"
 

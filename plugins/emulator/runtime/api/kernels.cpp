@@ -1,13 +1,14 @@
 // The runtime API for launching kernels and sizing their grids.
 #include "kernels.h"
 
-#include "../block.h"
+#include "../../engine/natives.h"
 #include "../call.h"
 #include "../launch.h"
 #include "device.h"
 
+#include "../../engine/report.h"
+
 #include <cuda_runtime_api.h>
-#include <emulator/launch.h>
 #include <fmt/format.h>
 
 using namespace gpulab::emulator;
@@ -15,32 +16,28 @@ using namespace gpulab::emulator;
 namespace {
 
 struct Configuration {
-    Shape shape;
+    dim3 blocks;
+    dim3 threads;
+    std::size_t shared_bytes;
     cudaStream_t stream;
     Place place;
 };
 
-// A launch's arguments may hold other launches. A kernel's threads switch between the two calls of
-// a launch, so each has a stack of its own.
-std::vector<Configuration>& configurations() {
-    thread_local std::map<unsigned, std::vector<Configuration>> by_thread;
-    return by_thread[Block::running() != nullptr ? Block::thread() + 1 : 0];
-}
-
-constinit thread_local cudaError_t launch_result = cudaSuccess;
+// A launch's arguments may hold other launches.
+thread_local std::vector<Configuration> configurations;
 
 Extent extent(dim3 size) {
     return {size.x, size.y, size.z};
 }
 
 void launch(Kernel& kernel, const Shape& shape, const void* const* arguments, cudaStream_t stream) {
-    if (arguments == nullptr && kernel.code.parameter_count != 0) {
+    if (arguments == nullptr && !kernel.parameters.empty()) {
         refuse(cudaErrorInvalidValue, "invalid_argument",
                "the array of arguments is a null pointer",
                "Pass an array with the address of each of the kernel's arguments.");
     }
     submit_launch(stream, {&kernel, shape, Arguments(kernel, arguments), Call::current().place,
-                           Block::running() != nullptr});
+                           is_in_kernel()});
 }
 
 // As CUDA does, this takes the largest block among those that keep the most threads resident.
@@ -48,7 +45,7 @@ void best_block_size(int* blocks, int* threads, const Kernel& kernel,
                      const std::function<std::size_t(int)>& shared_bytes, int thread_limit) {
     constexpr int warp = hardware::warp_size;
     const int most =
-        static_cast<int>(std::min({hardware::max_threads_per_block, kernel.code.most_threads,
+        static_cast<int>(std::min({hardware::max_threads_per_block, kernel.most_threads,
                                    thread_limit > 0 ? thread_limit : ~0U}));
     int best = 0;
     required(blocks, "the place for the blocks") = required(threads, "the place for the threads") =
@@ -63,6 +60,22 @@ void best_block_size(int* blocks, int* threads, const Kernel& kernel,
     }
 }
 
+// What the launch asks for that needs a GPU, or null. The other attributes are hints.
+const char* unsupported_attribute(const cudaLaunchConfig_t* config) {
+    for (unsigned i = 0; config != nullptr && i < config->numAttrs; ++i) {
+        const auto& [id, value] = config->attrs[i];
+        if (id == cudaLaunchAttributeClusterDimension &&
+            value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) {
+            return "a launch of thread block clusters";
+        }
+        if (id == cudaLaunchAttributeProgrammaticEvent ||
+            id == cudaLaunchAttributeLaunchCompletionEvent) {
+            return "a launch that records an event";
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
 
 void gpulab::emulator::submit_kernel(cudaStream_t stream, const cudaKernelNodeParams& node) {
@@ -71,33 +84,52 @@ void gpulab::emulator::submit_kernel(cudaStream_t stream, const cudaKernelNodePa
            stream);
 }
 
-void gpulab_emulator_configure(const gpulab_emulator_shape* shape) {
-    const auto& [x, y, z] = shape->blocks;
-    const auto& [width, height, depth] = shape->threads;
-    configurations().push_back(
-        {{{x, y, z}, {width, height, depth}, shape->shared_bytes, shape->cooperative != 0},
-         static_cast<cudaStream_t>(shape->stream),
-         shape->line != 0 ? Place(shape->file, shape->line) : Place(CALLER)});
+cudaError_t gpulab::emulator::launch_from_kernel(const void* function, const void* arguments,
+                                                 dim3 blocks, dim3 threads, unsigned shared_bytes,
+                                                 cudaStream_t stream) {
+    return api_call({"the launch", {}, false}, [&] {
+        Kernel& kernel = checked_kernel(function);
+        std::vector<const void*> addresses;
+        addresses.reserve(kernel.parameters.size());
+        for (const Parameter& parameter : kernel.parameters) {
+            addresses.push_back(static_cast<const std::byte*>(arguments) + parameter.offset);
+        }
+        launch(kernel, {extent(blocks), extent(threads), shared_bytes}, addresses.data(), stream);
+    });
 }
 
-void gpulab_emulator_start(const gpulab_emulator_kernel* kernel, const void* const* arguments) {
-    if (configurations().empty()) {
+// Clang makes these three calls of <<<>>>. The compiler has given the last its own name.
+GPULAB_API_BEGIN
+
+unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared_bytes,
+                                     cudaStream_t stream) {
+    configurations.push_back({blocks, threads, shared_bytes, stream, CALLER});
+    return 0;
+}
+
+unsigned __cudaPopCallConfiguration(dim3* /*blocks*/, dim3* /*threads*/, size_t* /*shared_bytes*/,
+                                    void* /*stream*/) {
+    return 0;
+}
+
+void gpulab_emulator_launch(const void* kernel, dim3 /*blocks*/, dim3 /*threads*/,
+                            void** arguments) {
+    if (configurations.empty()) {
         report().fail(
             {error("execution_space", "this kernel is called like a function",
-                   {{kernel->file, kernel->line}}, "Start it with <<<blocks, threads>>>.")});
+                   {find_kernel(kernel)->place}, "Start it with <<<blocks, threads>>>.")});
         return;
     }
-    const Configuration next = configurations().back();
-    configurations().pop_back();
-    const bool has_chevrons = next.place.line != 0;
-    launch_result =
-        api_call({has_chevrons ? "the launch" : "cudaLaunchKernelEx", next.place, !has_chevrons},
-                 [&] { launch(kernel_of(*kernel), next.shape, arguments, next.stream); });
+    const Configuration next = configurations.back();
+    configurations.pop_back();
+    api_call({"the launch", next.place, false}, [&] {
+        launch(checked_kernel(kernel),
+               {extent(next.blocks), extent(next.threads), next.shared_bytes}, arguments,
+               next.stream);
+    });
 }
 
-int32_t gpulab_emulator_launch_result() {
-    return launch_result;
-}
+GPULAB_API_END
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
@@ -121,8 +153,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
         const Kernel& found = checked_kernel(kernel);
         required(attributes, "the place for the attributes") = {
             .sharedSizeBytes = found.static_shared_bytes,
-            .maxThreadsPerBlock = static_cast<int>(
-                std::min(found.code.most_threads, hardware::max_threads_per_block)),
+            .maxThreadsPerBlock =
+                static_cast<int>(std::min(found.most_threads, hardware::max_threads_per_block)),
             .numRegs = 32, // few enough to limit no block
             .ptxVersion = hardware::generation().architecture,
             .binaryVersion = hardware::generation().architecture,
@@ -233,19 +265,6 @@ cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
-    return api_call(THIS_CALL, [&] {
-        required(name, "the place for the name") = checked_kernel(kernel).code.name;
-    });
-}
-
-int gpulab_emulator_space_of(const void* pointer) {
-    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    const Block* block = Block::running();
-    if (block != nullptr && block->fiber().holds(address)) {
-        return GPULAB_EMULATOR_LOCAL_SPACE;
-    }
-    const std::optional<Variable> variable = variable_near(address);
-    const bool is_shared = variable ? variable->kind == GPULAB_EMULATOR_SHARED_VARIABLE
-                                    : block != nullptr && block->dynamic_shared().holds(address);
-    return is_shared ? GPULAB_EMULATOR_SHARED_SPACE : GPULAB_EMULATOR_GLOBAL_SPACE;
+    return api_call(
+        THIS_CALL, [&] { required(name, "the place for the name") = checked_kernel(kernel).name; });
 }

@@ -1,10 +1,13 @@
 // The runtime API for the device's attributes and properties.
 #include "device.h"
 
+#include "../../engine/hardware.h"
 #include "../call.h"
-#include "../hardware.h"
 
 #include <cuda_runtime_api.h>
+
+#include <array>
+#include <span>
 
 using namespace gpulab::emulator;
 

@@ -1,11 +1,12 @@
 // The runtime API for streams and events, and for work that the host does in a stream.
 #include "../streams.h"
 
-#include "../block.h"
+#include "../../engine/debug_info.h"
+#include "../../engine/natives.h"
+#include "../../engine/report.h"
 #include "../call.h"
 #include "../capture.h"
 #include "../copy.h"
-#include "../debug_info.h"
 #include "../events.h"
 
 #include <cuda_runtime_api.h>
@@ -200,10 +201,7 @@ int32_t gpulab_emulator_library_call(void* stream, const char* name, void (*work
     const Call call{name, own_place(CALLER)};
     return api_call(call, [&] {
         const std::shared_ptr<void> held(context, release);
-        submit(static_cast<cudaStream_t>(stream), {name, call.place, [=] {
-                                                       notify(LibraryRuns{});
-                                                       work(held.get());
-                                                   }});
+        submit(static_cast<cudaStream_t>(stream), {name, call.place, [=] { work(held.get()); }});
     });
 }
 
@@ -222,7 +220,7 @@ int32_t gpulab_emulator_library_access(const void* memory, uint64_t bytes, int32
 }
 
 void gpulab_emulator_other_numbers(const char* lacking) {
-    const Place place = own_place(CALLER);
+    const Place place = is_in_kernel() ? NativeCall::current()->place() : own_place(CALLER);
     report().add_once({"unsupported", place}, [&] {
         return warning("unsupported",
                        std::string("these random numbers are not a GPU's, because the emulator "
@@ -230,14 +228,5 @@ void gpulab_emulator_other_numbers(const char* lacking) {
                            lacking,
                        {place},
                        "They have the right distribution. For the same values, use a GPU.");
-    });
-}
-
-void gpulab_emulator_share_with_host(const void* memory) {
-    api_call(THIS_CALL, [&] {
-        if (const std::optional<Buffer> buffer =
-                buffer_near(reinterpret_cast<std::uintptr_t>(memory))) {
-            notify(BufferShared{*buffer});
-        }
     });
 }

@@ -2,8 +2,8 @@
 // them.
 #include "device.h"
 
+#include "../../engine/natives.h"
 #include "../array.h"
-#include "../block.h"
 #include "../call.h"
 #include "../texture.h"
 
@@ -125,23 +125,17 @@ void destroy(cudaTextureObject_t handle) {
     }
 }
 
-[[noreturn, gnu::noinline]] void stop_thread(const char* kind, const std::string& what,
-                                             const void* code, const char* advice,
-                                             cudaError_t error_code = cudaErrorIllegalAddress) {
-    Block* block = Block::running();
-    if (block == nullptr) {
-        gpulab_emulator_trap("", "", 0); // says that host code calls a device function
-    }
-    block->stop(
-        {error(kind, block->thread_name() + " " + what, {code}, advice), error_code, Harm::crash});
+[[noreturn]] void stop_thread(const char* kind, const std::string& what, const char* advice,
+                              cudaError_t error_code = cudaErrorIllegalAddress) {
+    NativeCall::current()->stop(kind, what, advice, error_code);
 }
 
-const Texture& in_kernel(cudaTextureObject_t handle, const void* code) {
+const Texture& in_kernel(cudaTextureObject_t handle) {
     const auto found = objects().find(handle);
     if (found == objects().end()) {
         stop_thread("invalid_handle",
                     "uses a texture or a surface that was never created, or is already destroyed",
-                    code, "Create the object before the launch, and check that this succeeded.");
+                    "Create the object before the launch, and check that this succeeded.");
     }
     return found->second;
 }
@@ -214,29 +208,29 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling,
 }
 
 gpulab_emulator_texel gpulab_emulator_texture_fetch(cudaTextureObject_t texture, int index) {
-    return in_kernel(texture, CALLER).fetch(index);
+    return in_kernel(texture).fetch(index);
 }
 
 gpulab_emulator_texel gpulab_emulator_texture_sample(cudaTextureObject_t texture, float x, float y,
                                                      float z, int layer, float level) {
-    return in_kernel(texture, CALLER).sample({x, y, z}, layer, level);
+    return in_kernel(texture).sample({x, y, z}, layer, level);
 }
 
 gpulab_emulator_texel gpulab_emulator_texture_gather(cudaTextureObject_t texture, float x, float y,
                                                      int channel) {
-    return in_kernel(texture, CALLER).gather(x, y, channel);
+    return in_kernel(texture).gather(x, y, channel);
 }
 
 void* gpulab_emulator_surface_address(cudaSurfaceObject_t surface, int x_bytes, int y, int z,
                                       size_t bytes, cudaSurfaceBoundaryMode mode) {
-    const Image& image = in_kernel(surface, CALLER).levels.front();
+    const Image& image = in_kernel(surface).levels.front();
     const int size = static_cast<int>(bytes);
     if (x_bytes % size != 0) {
         stop_thread(
             "invalid_argument",
             fmt::format("touches {} bytes of a surface at x = {}, which is not a multiple of {}",
                         size, x_bytes, size),
-            CALLER, "A surface's x is in bytes: multiply it by the size of an element.",
+            "A surface's x is in bytes: multiply it by the size of an element.",
             cudaErrorMisalignedAddress);
     }
     const std::array wanted = {x_bytes / size, y, z};
@@ -253,7 +247,6 @@ void* gpulab_emulator_surface_address(cudaSurfaceObject_t surface, int x_bytes, 
             "out_of_bounds",
             fmt::format("touches element ({}, {}, {}) of a surface of {} x {} x {}", wanted[0], y,
                         z, count[0], count[1], count[2]),
-            CALLER,
             "Check the coordinates first, or pass cudaBoundaryModeZero or cudaBoundaryModeClamp.");
     }
     return nullptr;

@@ -1,6 +1,6 @@
 // The functions of the runtime API that need a GPU.
+#include "../../engine/report.h"
 #include "../call.h"
-#include "../report.h"
 #include "device.h"
 
 #include <cuda_runtime_api.h>

@@ -34,12 +34,12 @@ cudaError_t gpulab_emulator_best_block_size(int* blocks, int* threads, const voi
                                             size_t (*shared_bytes)(void* context, int threads),
                                             void* context, int thread_limit);
 
-enum {
-    GPULAB_EMULATOR_GLOBAL_SPACE = 0,
-    GPULAB_EMULATOR_SHARED_SPACE = 1,
-    GPULAB_EMULATOR_LOCAL_SPACE = 2
-};
-/* For a kernel: which memory the pointer is to. */
-int gpulab_emulator_space_of(const void* pointer);
+/* For PTX text. */
+cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code,
+                                enum cudaJitOption* options, void** values, unsigned count,
+                                enum cudaLibraryOption* library_options, void** library_values,
+                                unsigned library_count);
+cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name);
+cudaError_t cudaLibraryUnload(cudaLibrary_t library);
 
 GPULAB_API_END

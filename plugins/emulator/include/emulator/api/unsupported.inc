@@ -113,15 +113,11 @@ GPULAB_LACKS(cudaGetKernel, cudaKernel_t*, const void*)
 GPULAB_LACKS(cudaKernelSetAttributeForDevice, cudaKernel_t, enum cudaFuncAttribute, int, int)
 GPULAB_LACKS(cudaLibraryEnumerateKernels, cudaKernel_t*, unsigned, cudaLibrary_t)
 GPULAB_LACKS(cudaLibraryGetGlobal, void**, size_t*, cudaLibrary_t, const char*)
-GPULAB_LACKS(cudaLibraryGetKernel, cudaKernel_t*, cudaLibrary_t, const char*)
 GPULAB_LACKS(cudaLibraryGetKernelCount, unsigned*, cudaLibrary_t)
 GPULAB_LACKS(cudaLibraryGetManaged, void**, size_t*, cudaLibrary_t, const char*)
 GPULAB_LACKS(cudaLibraryGetUnifiedFunction, void**, cudaLibrary_t, const char*)
-GPULAB_LACKS(cudaLibraryLoadData, cudaLibrary_t*, const void*, enum cudaJitOption*, void**,
-             unsigned, enum cudaLibraryOption*, void**, unsigned)
 GPULAB_LACKS(cudaLibraryLoadFromFile, cudaLibrary_t*, const char*, enum cudaJitOption*, void**,
              unsigned, enum cudaLibraryOption*, void**, unsigned)
-GPULAB_LACKS(cudaLibraryUnload, cudaLibrary_t)
 
 /* Thread block clusters. */
 GPULAB_LACKS(cudaOccupancyMaxActiveClusters, int*, const void*, const cudaLaunchConfig_t*)

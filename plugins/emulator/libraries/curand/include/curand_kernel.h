@@ -1,5 +1,4 @@
-// cuRAND's device side: its generators, and the distributions that are drawn from them. What
-// touches a state is inlined, so that a finding names the caller's line.
+// cuRAND's device side: its generators, and the distributions that are drawn from them.
 #pragma once
 
 #include "curand.h"
@@ -8,8 +7,9 @@
 #include "gpulab_curand/sobol.h"
 #include "gpulab_curand/xorwow.h"
 
-#include <emulator/floats.h>
-#include <emulator/integers.h>
+#include <emulator/special_functions.h>
+
+GPULAB_BOTH_SIDES_BEGIN
 
 using curandState = curandStateXORWOW;
 using curandState_t = curandStateXORWOW;
@@ -97,7 +97,7 @@ template <class T, class State>
 GPULAB_INLINE T normal_from_point(State* state) {
     constexpr int bits = std::is_same_v<T, float> || State::bits == 32 ? 32 : 53;
     const auto point = curand(state), mirrored = ~point;
-    const auto nearer = min(point, mirrored) >> (State::bits - bits);
+    const auto nearer = (point < mirrored ? point : mirrored) >> (State::bits - bits);
     const double tail = ldexp(static_cast<double>(nearer) + 0.5, -bits);
     return static_cast<T>(point < mirrored ? normcdfinv(tail) : -normcdfinv(tail));
 }
@@ -141,10 +141,11 @@ GPULAB_INLINE unsigned poisson_from_point(State* state, double lambda) {
         return poisson_from_normal(normcdfinv(fmax(rest, 0x1p-54)), lambda);
     }
     unsigned count = 0;
-    // A double cannot hold exp(-1000).
-    for (long double chance = expl(-lambda); rest > chance && chance > 0;) {
-        rest -= static_cast<double>(chance);
-        chance *= lambda / ++count;
+    // A double cannot hold exp(-1000), so a chance is kept as two factors.
+    const double root = exp(-lambda / 2);
+    for (double other = root; rest > root * other && other > 0;) {
+        rest -= root * other;
+        other *= lambda / ++count;
     }
     return count;
 }
@@ -228,3 +229,5 @@ GPULAB_INLINE uint4 curand_poisson4(curandStatePhilox4_32_10* state, double lamb
     return {poisson_from_normal(four.x, lambda), poisson_from_normal(four.y, lambda),
             poisson_from_normal(four.z, lambda), poisson_from_normal(four.w, lambda)};
 }
+
+GPULAB_BOTH_SIDES_END

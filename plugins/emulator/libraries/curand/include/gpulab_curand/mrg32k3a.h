@@ -4,6 +4,8 @@
 
 #include <cuda_runtime.h>
 
+GPULAB_BOTH_SIDES_BEGIN
+
 struct curandStateMRG32k3a {
     unsigned s1[3], s2[3];
     int boxmuller_flag, boxmuller_flag_double;
@@ -36,8 +38,7 @@ struct Recurrence {
     }
 
     // Takes count * 2^log2_unit steps, by applying that power of x.
-    __attribute__((no_sanitize("thread"))) static Triple jump(Triple x, uint64_t count,
-                                                              int log2_unit) {
+    static Triple jump(Triple x, uint64_t count, int log2_unit) {
         Triple power = {1, 0, 0}, square = {0, 1, 0};
         for (int place = 0; count != 0; ++place, square = multiply(square, square)) {
             if (place >= log2_unit) {
@@ -101,3 +102,5 @@ GPULAB_INLINE void curand_init(unsigned long long seed, unsigned long long subse
     skipahead(offset, &fresh);
     *state = fresh;
 }
+
+GPULAB_BOTH_SIDES_END

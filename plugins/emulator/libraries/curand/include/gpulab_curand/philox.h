@@ -4,6 +4,8 @@
 
 #include <cuda_runtime.h>
 
+GPULAB_BOTH_SIDES_BEGIN
+
 struct curandStatePhilox4_32_10 {
     uint4 ctr;
     unsigned output[4];
@@ -73,3 +75,5 @@ GPULAB_INLINE void curand_init(unsigned long long seed, unsigned long long subse
     skipahead(offset, &fresh);
     *state = fresh;
 }
+
+GPULAB_BOTH_SIDES_END

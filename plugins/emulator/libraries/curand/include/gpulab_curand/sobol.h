@@ -4,6 +4,8 @@
 
 #include <cuda_runtime.h>
 
+GPULAB_BOTH_SIDES_BEGIN
+
 namespace gpulab::emulator {
 
 template <class Word, bool scrambled>
@@ -61,3 +63,5 @@ GPULAB_INLINE void curand_init(const Word* directions, std::type_identity_t<Word
                                gpulab::emulator::Sobol<Word, false>* state) {
     curand_init(directions, 0, offset, state);
 }
+
+GPULAB_BOTH_SIDES_END

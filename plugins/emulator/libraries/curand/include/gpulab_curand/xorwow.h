@@ -3,6 +3,10 @@
 
 #include <cuda_runtime.h>
 
+#include <initializer_list>
+
+GPULAB_BOTH_SIDES_BEGIN
+
 struct curandStateXORWOW {
     unsigned d, v[5];
     int boxmuller_flag, boxmuller_flag_double;
@@ -11,10 +15,8 @@ struct curandStateXORWOW {
 };
 
 // A step is a linear map T on 160 bits, so n steps are p(T), where p is x^n modulo T's
-// characteristic polynomial. Jumping is slow enough as it is, so it is hidden from the checks.
+// characteristic polynomial.
 namespace gpulab::emulator::xorwow {
-
-#define GPULAB_UNWATCHED __attribute__((no_sanitize("thread")))
 
 // A state, or a polynomial of degree under 160.
 struct Bits {
@@ -26,64 +28,31 @@ GPULAB_INLINE Bits step(Bits s) {
     return {s.b, s.c, s.d, s.e, s.e ^ s.e << 4 ^ t ^ t << 1};
 }
 
-GPULAB_INLINE Bits add_if(unsigned bit, Bits x, Bits y) {
-    const unsigned mask = 0 - bit;
-    return {x.a ^ (y.a & mask), x.b ^ (y.b & mask), x.c ^ (y.c & mask), x.d ^ (y.d & mask),
-            x.e ^ (y.e & mask)};
-}
+constexpr Bits powers[] = {
+#include "xorwow_powers.inc"
+};
 
-GPULAB_INLINE Bits times_x(Bits p) {
-    constexpr Bits x_to_the_160 = {0x00060001, 0x08610030, 0x00062121, 0x0f3c0035, 0x00000f0e};
-    const Bits shifted = {p.a << 1, p.b << 1 | p.a >> 31, p.c << 1 | p.b >> 31,
-                          p.d << 1 | p.c >> 31, p.e << 1 | p.d >> 31};
-    return add_if(p.e >> 31, shifted, x_to_the_160);
-}
-
-// p(T) applied to a state, or else the product of two polynomials.
-template <bool is_state>
-GPULAB_UNWATCHED Bits apply(Bits p, Bits value) {
-    const unsigned words[] = {p.a, p.b, p.c, p.d, p.e};
+// p(T) applied to a state.
+inline Bits apply(Bits p, Bits state) {
     Bits sum = {};
-    for (int power = 0; power < 160; ++power) {
-        sum = add_if(words[power / 32] >> power % 32 & 1, sum, value);
-        value = is_state ? step(value) : times_x(value);
+    for (unsigned word : {p.a, p.b, p.c, p.d, p.e}) {
+        for (int power = 0; power < 32; ++power, word /= 2, state = step(state)) {
+            sum = word % 2 != 0 ? Bits{sum.a ^ state.a, sum.b ^ state.b, sum.c ^ state.c,
+                                       sum.d ^ state.d, sum.e ^ state.e}
+                                : sum;
+        }
     }
     return sum;
 }
 
-// For each hexadecimal digit of a count, the jump that each of its values stands for.
-struct Jumps {
-    Bits of[16][16];
-
-    GPULAB_UNWATCHED explicit Jumps(int log2_unit) {
-        Bits unit = {2, 0, 0, 0, 0};
-        for (int squared = 0; squared < log2_unit; ++squared) {
-            unit = apply<false>(unit, unit);
-        }
-        for (auto& digit : of) {
-            Bits multiple = {1, 0, 0, 0, 0};
-            for (Bits& jump : digit) {
-                jump = multiple;
-                multiple = apply<false>(multiple, unit);
-            }
-            unit = multiple;
-        }
-    }
-};
-
 // Takes count * 2^log2_unit steps.
 template <int log2_unit>
-GPULAB_UNWATCHED Bits jump(Bits state, unsigned long long count) {
-    static const Jumps jumps(log2_unit);
-    for (int place = 0; count != 0; ++place, count /= 16) {
-        if (count % 16 != 0) {
-            state = apply<true>(jumps.of[place][count % 16], state);
-        }
+Bits jump(Bits state, unsigned long long count) {
+    for (int place = log2_unit; count != 0; ++place, count /= 2) {
+        state = count % 2 != 0 ? apply(powers[place], state) : state;
     }
     return state;
 }
-
-#undef GPULAB_UNWATCHED
 
 GPULAB_INLINE Bits bits_of(const curandStateXORWOW* state) {
     return {state->v[0], state->v[1], state->v[2], state->v[3], state->v[4]};
@@ -135,3 +104,5 @@ GPULAB_INLINE void curand_init(unsigned long long seed, unsigned long long subse
     skipahead(offset, &fresh);
     *state = fresh;
 }
+
+GPULAB_BOTH_SIDES_END

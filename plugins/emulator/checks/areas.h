@@ -1,0 +1,89 @@
+// The pieces of memory that kernels touch, with room for what is known about each of their words.
+#pragma once
+
+#include "record_table.h"
+
+#include "../runtime/events.h"
+
+#include <map>
+
+namespace gpulab::emulator {
+
+// Lane 0 and those that follow it with no gap.
+inline bool is_one_run(Lanes lanes) {
+    return (lanes & (lanes + 1)) == 0;
+}
+
+struct Area : Region {
+    // Reads that are not yet in the tables.
+    struct PendingRead {
+        PendingRead(const Access& access, Record first_lane)
+            : record(first_lane), lanes(access.lanes), bytes(access.bytes),
+              is_consecutive(access.is_consecutive) {
+            if (is_consecutive && is_one_run(lanes)) {
+                addresses[0] = access.addresses[0];
+            } else {
+                std::copy_n(access.addresses, addresses.size(), addresses.begin());
+            }
+        }
+
+        std::array<std::uintptr_t, hardware::warp_size>
+            addresses; // only the first, if it gives all
+        Record record; // of lane 0
+        Lanes lanes;
+        unsigned bytes;
+        bool is_consecutive;
+    };
+
+    Area(Region region, std::string its_name, bool is_shared_memory);
+
+    std::size_t span() const { return end() - base; }
+
+    const std::uintptr_t base; // the start of its first word
+    std::string name;
+    const bool is_shared;
+    std::optional<Buffer> buffer;
+
+    // For History: a cell for every 2^shift bytes, as fine as the smallest access so far.
+    int shift = 2;
+    bool is_touched = false;
+    RecordTable writes;
+    RecordTable reads;
+    RecordTable other_reads;
+    RecordTable strong_writes; // apart, so that they do not hide a plain write
+    std::vector<PendingRead> pending_reads;
+
+    // For Origins: a byte for each word.
+    const std::unique_ptr<std::uint8_t[], decltype(&std::free)> origins;
+    std::uint64_t origins_block = 0; // for which those of shared memory hold
+    bool has_unwritten_reads = false;
+
+    // For MissingWaits: where this launch may read and write with no copy in the way.
+    std::array<Region, 2> clear_of_copies{};
+    std::uint64_t clear_for_work = 0;
+};
+
+class Areas {
+public:
+    Area& area_of(const Memory& memory) {
+        return *static_cast<Area*>(memory.notes != nullptr ? memory.notes
+                                                           : memory.notes = &new_area_of(memory));
+    }
+    // The buffer or variable that holds all of the range, if any.
+    Area* global_area(Region range);
+    // Null unless something has asked for it before.
+    Area* known_area(const Buffer& buffer);
+
+    void on(const BufferReleased& event) { global_.erase(event.buffer.start); }
+    void on(const GridEnds& /*event*/) { shared_.clear(); }
+
+private:
+    Area& new_area_of(const Memory& memory);
+
+    std::map<std::uintptr_t, Area> global_;
+    std::deque<Area> shared_;
+};
+
+Areas& areas();
+
+} // namespace gpulab::emulator

@@ -1,0 +1,36 @@
+// Runs Clang, in this process, on one side of a source file.
+#pragma once
+
+#include "../gaps.h"
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace gpulab::emulator {
+
+// LLVM's intermediate code, which nothing has optimised.
+struct Code {
+    Code();
+    Code(Code&&) noexcept;
+    Code& operator=(Code&&) noexcept;
+    ~Code();
+
+    std::unique_ptr<llvm::LLVMContext> context;
+    std::unique_ptr<llvm::Module> module;
+};
+
+struct Parsed {
+    Code code{};
+    std::string messages{};
+    std::vector<SourceError> errors{};
+};
+
+// `command` is as for clang++. Headers of the table's are not found in a CUDA Toolkit.
+Parsed parse(const Arguments& command, const GapTable& gaps);
+Parsed preprocess(const Arguments& command, const GapTable& gaps, const std::string& output);
+
+} // namespace gpulab::emulator

@@ -1,0 +1,215 @@
+// gpulab-emulator-cc: what nvcc is to a GPU. Every lab's variant, student's file and whole program
+// reaches the emulator through it.
+#include "compile.h"
+#include "gaps.h"
+#include "passes/passes.h"
+
+#include <cores.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <future>
+
+using namespace gpulab::emulator;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* usage = R"(Usage: gpulab-emulator-cc FILE... [-o OUTPUT] [FLAGS]
+
+Compiles CUDA for the gpulab emulator, and links with $CXX or else c++. It takes nvcc's usual flags:
+-c, -I, -D, -l and -arch, so it can stand in for nvcc in a Makefile. Files that end in .c, .cc, .cpp
+or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
+
+  --checks all|auto    all checks every block, however long that takes; the default for a .so
+  --gap-file FILE      if the source has valid CUDA that the emulator lacks, name it in FILE
+  --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
+
+Exit code: 0 built, 1 the source has errors or gaps, 2 bad command line, 3 the compiler cannot run.
+)";
+
+enum ExitCode { built = 0, source_errors = 1, bad_usage = 2, machine_fault = 3 };
+
+Arguments compile_all(const Toolchain& toolchain, const Job& job) {
+    Arguments objects;
+    std::deque<std::future<std::string>> running;
+    const auto finish_one = [&] {
+        std::fputs(running.front().get().c_str(), stderr);
+        running.pop_front();
+    };
+    for (const SourceFile& source : job.sources) {
+        const std::string beside = fs::path(source.path).filename().replace_extension(".o");
+        objects.push_back(job.action != Action::compile ? toolchain.scratch(".o")
+                          : job.output.empty()          ? beside
+                                                        : job.output);
+        if (running.size() == gpulab::usable_cores()) {
+            finish_one();
+        }
+        running.push_back(std::async(std::launch::async, compile, std::cref(toolchain),
+                                     std::cref(job), source, objects.back()));
+    }
+    while (!running.empty()) {
+        finish_one();
+    }
+    return objects;
+}
+
+// The emulator has its own form of some libraries, and no need of others.
+Arguments library_flags(const Job& job, const fs::path& folder) {
+    constexpr std::string_view needless[] = {"cuda",     "cudart",     "cudadevrt",   "culibos",
+                                             "cublasLt", "nvToolsExt", "nvtx3interop"};
+    Arguments flags;
+    for (const std::string& library : job.libraries) {
+        const std::string name = library.substr(0, library.rfind("_static"));
+        if (const fs::path own = folder / fmt::format("libgpulab_{}.so", name);
+            name != "cuda" && fs::exists(own)) {
+            flags.push_back(own);
+        } else if (std::ranges::find(needless, name) == std::end(needless)) {
+            flags.push_back("-l" + library);
+        }
+    }
+    return flags;
+}
+
+// Clang's code for OpenMP needs LLVM's library, and not GCC's.
+Arguments linker_flags(const Job& job, const fs::path& folder) {
+    Arguments flags = job.compiler_flags;
+    if (std::erase(flags, "-fopenmp") != 0 || std::ranges::count(job.libraries, "gomp") != 0) {
+        flags.push_back(folder / "libomp.so");
+    }
+    return flags;
+}
+
+void link(const Toolchain& toolchain, const Job& job, const Arguments& objects) {
+    const fs::path folder = toolchain.tree() / "lib/gpulab";
+    Arguments flags = {"-pthread",
+                       folder / "libgpulab_emulator.so",
+                       "-Xlinker",
+                       "-rpath",
+                       "-Xlinker",
+                       folder,
+                       "-Wl,-z,defs",
+                       "-o",
+                       job.output.empty() ? "a.out" : job.output};
+#ifdef GPULAB_IS_SANITIZED
+    // The emulator and the archives beside it then need the sanitizers' libraries.
+    flags.emplace_back("-fsanitize=address,undefined");
+#endif
+    // Otherwise the C++ library would use the program's own copies of std::string's functions,
+    // which are checked, while the emulator writes a message.
+    if (!job.is_shared) {
+        flags.push_back(
+            "-Wl,--version-script=" +
+            write_text(
+                toolchain.scratch(".map"),
+                "{ local: _ZNSt7__cxx1112basic_string*; _ZNKSt7__cxx1112basic_string*; };\n"));
+    }
+    // Nothing in a solution calls its entry point, so an archive has to be taken whole.
+    const Arguments opening =
+        job.is_shared ? Arguments{"-shared", "-Wl,--whole-archive"} : Arguments();
+    try {
+        std::fputs(toolchain
+                       .run({objects,
+                             opening,
+                             job.linker_inputs,
+                             {"-Wl,--no-whole-archive"},
+                             library_flags(job, folder),
+                             linker_flags(job, folder),
+                             flags})
+                       .c_str(),
+                   stderr);
+    } catch (const CompileError& error) {
+        if (job.output.empty() &&
+            std::string_view(error.what()).find("`main'") != std::string_view::npos) {
+            throw UsageError(
+                "there is no main(); for a shared object, name the output with -o NAME.so");
+        }
+        throw;
+    }
+}
+
+void write_each(const Toolchain& toolchain, const Job& job, decltype(preprocessed_text) make) {
+    std::string text;
+    for (const SourceFile& source : job.sources) {
+        text += make(toolchain, job, source);
+    }
+    if (job.output.empty()) {
+        fmt::print("{}", text);
+    } else {
+        write_text(job.output, text);
+    }
+}
+
+void report_gap(const Job& job, const Gap& gap) {
+    save_gap(job, gap);
+    fmt::print(stderr, "{}: error: {}; this program needs a GPU\n{}", gap.place, gap.what,
+               gap.details);
+}
+
+void build(const Job& job) {
+    const Toolchain toolchain(job.compiler);
+    prepare_llvm([&](const char* reason) {
+        report_gap(job, {job.sources.front().path,
+                         fmt::format("the emulator cannot build this ({})", reason)});
+        std::_Exit(source_errors);
+    });
+    switch (job.action) {
+    case Action::link:
+        return link(toolchain, job, compile_all(toolchain, job));
+    case Action::compile:
+        compile_all(toolchain, job);
+        return;
+    case Action::archive: {
+        Arguments command = compile_all(toolchain, job);
+        command.insert(command.begin(), {"ar", "rcs", job.output.empty() ? "a.a" : job.output});
+        command.insert(command.end(), job.linker_inputs.begin(), job.linker_inputs.end());
+        fs::remove(command[2]);
+        toolchain.run_tool(command);
+        return;
+    }
+    case Action::device_link:
+        toolchain.run({{"-c", write_text(toolchain.scratch(".cpp"), ""), "-o",
+                        job.output.empty() ? "a_dlink.o" : job.output}});
+        return;
+    case Action::preprocess:
+        return write_each(toolchain, job, preprocessed_text);
+    case Action::dependencies:
+        return write_each(toolchain, job, dependency_rule);
+    }
+}
+
+} // namespace
+
+int main(int count, char** words) try {
+    const Arguments arguments(words + 1, words + count);
+    if (arguments == Arguments{"--help"} || arguments == Arguments{"--version"}) {
+        std::fputs(arguments[0] == "--help" ? usage : "gpulab-emulator-cc, for CUDA release 13.0\n",
+                   stdout);
+        return built;
+    }
+    // As a build system's launcher it is put before every compile command of a target.
+    if (count > 2 && arguments[0] == "--launcher" && !arguments.back().ends_with(".cu")) {
+        become({arguments.begin() + 1, arguments.end()});
+    }
+    const Job job = parse_options(arguments);
+    try {
+        build(job);
+    } catch (const Gap& gap) {
+        report_gap(job, gap);
+        return source_errors;
+    }
+    if (job.runs_output) {
+        become({fs::absolute(job.output.empty() ? "a.out" : job.output)});
+    }
+    return built;
+} catch (const CompileError& error) {
+    std::fputs(error.what(), stderr);
+    return source_errors;
+} catch (const UsageError& error) {
+    std::fprintf(stderr, "gpulab-emulator-cc: %s\n\n%s", error.what(), usage);
+    return bad_usage;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "gpulab-emulator-cc: %s\n", error.what());
+    return machine_fault;
+}

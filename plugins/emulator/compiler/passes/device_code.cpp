@@ -1,0 +1,186 @@
+// From a file's device code to its two texts of PTX, and the names that they share with the host.
+#include "steps.h"
+
+#include <emulator/abi.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include <future>
+#include <set>
+
+namespace gpulab::emulator {
+namespace {
+
+using namespace llvm;
+
+enum : unsigned { shared_space = 3, constant_space = 4 };
+
+bool is_kernel(const Function& function) {
+    return function.getCallingConv() == CallingConv::PTX_Kernel && !function.isDeclaration();
+}
+
+// With -rdc, Clang adds the file's identity to the names of what is static.
+std::string host_name_of(const GlobalValue& value) {
+    const StringRef name = value.getName();
+    return name.take_front(std::min(name.rfind("__static__"), name.rfind("__intern__"))).str();
+}
+
+// What has an address keeps its name in both compilations, since a program may mix them.
+void set_linkage(GlobalObject& object, bool is_visible) {
+    object.setComdat(nullptr);
+    object.setLinkage(is_visible ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    object.setVisibility(GlobalValue::DefaultVisibility);
+    if (is_visible) {
+        std::string name = object.getName().str();
+        std::ranges::replace(name, '.', '$');
+        object.setName(name);
+    }
+}
+
+void prepare_functions(Module& module, const Job& job) {
+    for (Function& function : module) {
+        if (!function.isDeclaration()) {
+            const bool is_for_others = job.has_device_launches && (function.hasExternalLinkage() ||
+                                                                   function.hasWeakODRLinkage());
+            set_linkage(function,
+                        is_kernel(function) || is_for_others || function.hasAddressTaken());
+        }
+        function.addFnAttr("no-jump-tables", "true");
+        if (!function.isDeclaration() && owner_of(function) != Owner::program &&
+            !function.hasFnAttribute(Attribute::NoInline)) {
+            function.addFnAttr(Attribute::AlwaysInline);
+        }
+    }
+}
+
+// As in nvcc, nothing would run them.
+void refuse_constructors(Module& module) {
+    for (const Instruction* instruction : all_of_kind<Instruction>(module)) {
+        const DILocation* at = instruction->getDebugLoc();
+        if (at != nullptr && at->getLine() != 0 &&
+            instruction->getFunction()->getName().starts_with("__cxx_global_var_init")) {
+            throw CompileError(at->getFilename().str() + ':' + std::to_string(at->getLine()) +
+                               ": error: a __device__ or __constant__ variable must start with a "
+                               "value that is known when compiling\n");
+        }
+    }
+}
+
+std::vector<DeviceSymbol> prepare_variables(Module& module) {
+    std::vector<DeviceSymbol> symbols;
+    for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+        if (variable.getName().starts_with("llvm.")) {
+            variable.eraseFromParent();
+        } else if (variable.hasInitializer()) {
+            // What is private is a string, or the data of one of Clang's checks.
+            const bool may_change = !variable.isConstant() || variable.isExternallyInitialized();
+            const bool is_variable = variable.getAddressSpace() != shared_space &&
+                                     !variable.hasPrivateLinkage() &&
+                                     (may_change || variable.hasExternalLinkage());
+            const std::string host_name = host_name_of(variable);
+            set_linkage(variable, is_variable);
+            variable.setExternallyInitialized(is_variable && may_change);
+            if (is_variable) {
+                symbols.push_back(
+                    {variable.getName().str(), host_name,
+                     variable.getAddressSpace() == constant_space
+                         ? GPULAB_EMULATOR_CONSTANT_VARIABLE
+                         : GPULAB_EMULATOR_DEVICE_VARIABLE,
+                     module.getDataLayout().getTypeAllocSize(variable.getValueType())});
+            }
+        }
+    }
+    return symbols;
+}
+
+DeviceSymbol symbol_of_kernel(const Function& kernel) {
+    const DISubprogram& source = *kernel.getSubprogram();
+    return {kernel.getName().str(),
+            host_name_of(kernel),
+            GPULAB_EMULATOR_KERNEL,
+            0,
+            source.getName().split('<').first.str(),
+            path_of(source),
+            owner_of(kernel) == Owner::program ? source.getLine() : 0};
+}
+
+// abi.h says what becomes of an instruction's place.
+void name_own_lines(Module& module) {
+    std::map<const DIFile*, Owner> owners;
+    const auto owner_at = [&](const DILocation& at) {
+        const auto [entry, is_new] = owners.try_emplace(at.getFile());
+        return is_new ? entry->second = gpulab::owner_of(path_of(*at.getScope())) : entry->second;
+    };
+    for (Instruction* instruction : all_of_kind<Instruction>(module)) {
+        const DILocation* at = instruction->getDebugLoc();
+        DISubprogram* const function = instruction->getFunction()->getSubprogram();
+        instruction->setMetadata(LLVMContext::MD_loop, nullptr);
+        if (at == nullptr || function == nullptr) {
+            continue;
+        }
+        unsigned flags = at->getColumn() & GPULAB_EMULATOR_IN_COPY;
+        for (; owner_at(*at) != Owner::program && at->getInlinedAt() != nullptr;
+             at = at->getInlinedAt()) {
+            flags |= owner_at(*at) == Owner::library ? GPULAB_EMULATOR_IN_LIBRARY : 0;
+        }
+        flags |= owner_at(*at) != Owner::program ? GPULAB_EMULATOR_NO_LINE : 0;
+        instruction->setDebugLoc(DILocation::get(
+            module.getContext(), at->getLine(), at->getColumn() % GPULAB_EMULATOR_NO_LINE | flags,
+            DILexicalBlockFile::get(module.getContext(), function, at->getFile(), 0)));
+    }
+}
+
+// As nvcc's PTX does, this lists every file that code comes from. That shows which libraries are
+// used.
+std::string list_of_files(const Module& module) {
+    std::set<std::string> paths;
+    for (const Function& function : module) {
+        if (function.getSubprogram() != nullptr && owner_of(function) != Owner::program) {
+            paths.insert(path_of(*function.getSubprogram()));
+        }
+    }
+    std::string text;
+    for (const std::string& path : paths) {
+        text += path.find('\n') == std::string::npos ? "// .file \"" + path + "\"\n" : "";
+    }
+    return text;
+}
+
+// A context serves one thread, so the other gets the code as bytes.
+std::string checked_ptx(const std::string& bitcode) {
+    LLVMContext context;
+    const std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, ""}, context));
+    make_checked(*module);
+    name_own_lines(*module);
+    return generate_code(*module);
+}
+
+} // namespace
+
+DeviceCode compile_device_code(Code code, const Job& job) {
+    Module& module = *code.module;
+    refuse_constructors(module);
+    DeviceCode device{.symbols = prepare_variables(module)};
+    prepare_functions(module, job);
+    run_passes(module, "globaldce");
+    for (const Function& function : module) {
+        if (is_kernel(function)) {
+            device.symbols.push_back(symbol_of_kernel(function));
+        }
+    }
+    const std::string files = list_of_files(module);
+    lower_device_code(module);
+    std::string bitcode;
+    raw_string_ostream stream(bitcode);
+    WriteBitcodeToFile(module, stream);
+    std::future<std::string> checked =
+        std::async(std::launch::async, checked_ptx, std::move(bitcode));
+    make_optimised(module);
+    name_own_lines(module);
+    device.optimised_ptx = generate_code(module) + files;
+    device.checked_ptx = checked.get();
+    return device;
+}
+
+} // namespace gpulab::emulator

@@ -1,0 +1,56 @@
+// Something that the emulator has found, as data. Text and JSON are made from it at the edge.
+#pragma once
+
+#include "place.h"
+
+#include <emulator/codes.h>
+#include <nlohmann/json_fwd.hpp>
+
+#include <vector>
+
+namespace gpulab::emulator {
+
+enum class Severity { warning, error };
+
+struct Finding {
+    Severity severity;
+    const char* kind; // docs/findings.md has an entry for each
+    std::string message;
+    std::vector<Place> places; // the first is the main one
+    std::string advice;
+    std::uint64_t count = 1;
+};
+
+inline Finding error(const char* kind, std::string message, std::vector<Place> places,
+                     std::string advice) {
+    return {Severity::error, kind, std::move(message), std::move(places), std::move(advice)};
+}
+
+inline Finding warning(const char* kind, std::string message, std::vector<Place> places,
+                       std::string advice) {
+    return {Severity::warning, kind, std::move(message), std::move(places), std::move(advice)};
+}
+
+enum class Harm {
+    hidden, // a GPU would hang, answer wrongly, or get away with it
+    crash,  // a GPU would stop too, or could
+    timeout,
+    machine, // no fault of the program's
+};
+
+// An error that ends its launch. Every later call of the runtime API returns its code.
+struct Fault {
+    Finding finding;
+    cudaError_t code = cudaErrorLaunchFailure;
+    Harm harm = Harm::hidden;
+};
+
+// "mine.cu:12: the message"
+std::string one_line(const Finding& finding);
+// As a compiler would print it, with the source lines and the advice.
+std::string full_text(const Finding& finding);
+void to_json(nlohmann::json& json, const Finding& finding);
+// Source lines need not be UTF-8.
+std::string dump(const nlohmann::json& json);
+
+} // namespace gpulab::emulator

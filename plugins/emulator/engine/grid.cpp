@@ -1,0 +1,275 @@
+#include "grid.h"
+
+#include "helpers.h"
+#include "settings.h"
+
+#include <cores.h>
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace gpulab::emulator {
+namespace {
+
+// Waking other cores costs more than a launch this short takes.
+constexpr std::chrono::microseconds worth_sharing{100};
+
+// Far more than a loop that only reads the host's memory would take.
+constexpr unsigned most_idle_turns = 20'000;
+
+// So that a limit also ends a loop of launches that do next to nothing.
+constexpr std::uint64_t steps_for_launch = 200;
+
+std::uint64_t next_report_after(std::uint64_t steps) {
+    constexpr std::uint64_t between_reports = 1 << 16;
+    return (steps / between_reports + 1) * between_reports;
+}
+
+unsigned cores() {
+    static const unsigned count = usable_cores();
+    return count;
+}
+
+std::uint64_t resident_blocks(const Launch& launch) {
+    return std::uint64_t{hardware::multiprocessors} *
+           std::max(1U, hardware::occupancy(launch.shape.threads.volume(),
+                                            launch.shape.shared_bytes +
+                                                launch.kernel->static_shared_bytes));
+}
+
+// Stepping by a stride coprime to their number visits every block once.
+std::uint64_t seeded_stride(std::uint64_t seed, std::uint64_t blocks) {
+    std::uint64_t stride = seed == 0 ? 1 : (seed >> 32) % blocks;
+    while (std::gcd(stride, blocks) != 1) {
+        ++stride;
+    }
+    return stride;
+}
+
+} // namespace
+
+// A library's kernel may count on the order in which a GPU starts blocks, as CUB's scan does.
+Grid::Grid(const Launch& launch, GridMode mode)
+    : launch_(launch), mode_(mode), blocks_(launch.shape.blocks.volume()),
+      most_resident_(resident_blocks(launch)),
+      stride_(launch.kernel->place.line == 0 ? 0 : seeded_stride(mode.seed, blocks_)),
+      earlier_steps_(coverage.all_steps + steps_for_launch),
+      next_report_(next_report_after(coverage.all_steps)),
+      op_counts_(mode.is_counted ? launch.kernel->optimised->ops.size() : 0),
+      end_position_(blocks_), is_checking_(mode.plan != nullptr),
+      may_widen_(mode.seed == 0 && !mode.is_counted && !settings.has_step_limit()) {}
+
+std::optional<Fault> Grid::run() {
+    if (!is_checking_ && mode_.rehearsal == nullptr) {
+        notify(GridUnchecked{});
+    }
+    work();
+    Lock lock(mutex_);
+    changed_.wait(lock, [&] { return workers_ == 0; });
+    count_time();
+    if (mode_.is_counted) {
+        notify(OpsCounted{*launch_.kernel->optimised, op_counts_, most_accesses_});
+    }
+    if (mode_.rehearsal == nullptr) {
+        coverage.blocks += blocks_;
+        coverage.all_steps = earlier_steps_ + steps_;
+        // A race that waits for the end of its block may be the cause of the fault.
+        if (fault_) {
+            report().fail(*fault_);
+        }
+        std::ranges::for_each(all_, &Block::stop_checking);
+    }
+    return fault_;
+}
+
+void Grid::work() {
+    Lock lock(mutex_);
+    for (Block::Stop stop = Block::Stop::ended; !has_failed();) {
+        try {
+            if (Block* block = take_block(stop != Block::Stop::ended)) {
+                run_block(*block, lock, stop);
+                widen_if_slow();
+            } else if (running_ != 0) {
+                changed_.wait(lock);
+            } else if (!at_barrier_.empty()) {
+                open_barrier();
+            } else {
+                break;
+            }
+        } catch (Fault& fault) {
+            fault_ = fault_ ? std::move(fault_) : std::move(fault);
+            has_fault_ = true;
+        } catch (const Abandoned&) {
+            break;
+        }
+    }
+    --workers_;
+    changed_.notify_all();
+}
+
+Block* Grid::take_block(bool prefers_new) {
+    const bool may_start =
+        next_position_ < end_position_ && waiting_.size() + at_barrier_.size() + running_ <
+                                              std::max<std::uint64_t>(most_resident_, workers_);
+    if (!waiting_.empty() && !(prefers_new && may_start)) {
+        Block* block = waiting_.front();
+        waiting_.pop_front();
+        return block;
+    }
+    if (!may_start) {
+        return nullptr;
+    }
+    if (unused_.empty()) {
+        unused_.push_back(&all_.emplace_back(*this));
+    }
+    Block* block = unused_.back();
+    unused_.pop_back();
+    const auto [position, is_checked] = next_position();
+    coverage.checked_blocks += is_checked ? 1 : 0;
+    block->start(mode_.seed == 0 || stride_ == 0
+                     ? position
+                     : (__uint128_t{position} * stride_ + mode_.seed) % blocks_,
+                 is_checked);
+    return block;
+}
+
+// Once checking has cost enough, it is kept for a sample. Races show between the first block and
+// its neighbours, and a missing bounds check in the last block. That one runs early, while it still
+// has the machine to itself.
+Grid::Next Grid::next_position() {
+    const std::uint64_t position = next_position_;
+    if (!is_checking_ || launch_.shape.is_cooperative || coverage.steps < mode_.plan->end_of_full ||
+        position == 0 || position + 1 == end_position_ || mode_.plan->has_neighbour_at(position)) {
+        return {next_position_++, is_checking_};
+    }
+    notify(GridUnchecked{});
+    if (mode_.plan->has_neighbour_from(position)) {
+        return {next_position_++, false};
+    }
+    is_checking_ = false;
+    return {--end_position_, true};
+}
+
+void Grid::run_block(Block& block, Lock& lock, Block::Stop& stop) {
+    ++running_;
+    lock.unlock();
+    try {
+        stop = block.run();
+    } catch (...) {
+        lock.lock();
+        throw;
+    }
+    lock.lock();
+    --running_;
+    idle_turns_ = stop == Block::Stop::polling && !block.has_made_progress && running_ == 0
+                      ? idle_turns_ + 1
+                      : 0;
+    if (stop == Block::Stop::ended) {
+        last_ended_ = block.rank();
+        unused_.push_back(&block);
+    } else if (stop == Block::Stop::polling) {
+        waiting_.push_back(&block);
+        watch_for_host(block);
+    } else {
+        at_barrier_.push_back(&block);
+    }
+}
+
+void Grid::watch_for_host(const Block& block) {
+    if (idle_turns_ > most_idle_turns && block.host_poll != nullptr) {
+        throw Fault{error(
+            "unsupported",
+            "a kernel reads the host's memory again and again, as if it waited for the host",
+            {block.host_poll->site->place},
+            "The emulator runs a kernel to its end before the host goes on, so this needs a GPU.")};
+    }
+}
+
+void Grid::open_barrier() {
+    if (at_barrier_.size() != blocks_) {
+        const Extent& blocks = launch_.shape.blocks;
+        throw Fault{error(
+            "grid_barrier",
+            fmt::format("block {} waits at grid.sync(), but block {} has ended without reaching it",
+                        blocks.index_name(at_barrier_.back()->rank()),
+                        blocks.index_name(last_ended_)),
+            {at_barrier_.back()->barrier_place()},
+            "Every block must reach each grid.sync(), so do not return before it.")};
+    }
+    if (is_checking_) {
+        notify(GridBarrier{});
+    }
+    if (mode_.seed != 0) {
+        // The blocks that were last before the barrier are first after it.
+        std::ranges::reverse(at_barrier_);
+    }
+    for (Block* block : std::exchange(at_barrier_, {})) {
+        block->pass_grid_barrier();
+        waiting_.push_back(block);
+    }
+    changed_.notify_all();
+}
+
+void Grid::widen_if_slow() {
+    if (!may_widen_ || is_checking_ || std::ranges::any_of(all_, &Block::is_checked) ||
+        std::chrono::steady_clock::now() - start_ < worth_sharing) {
+        return;
+    }
+    may_widen_ = false;
+    try {
+        for (; workers_ < std::min<std::uint64_t>(cores(), blocks_); ++workers_) {
+            start_helper([this] { work(); });
+        }
+    } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer cores do it all
+    }
+}
+
+void Grid::add_steps(Block& block, std::uint64_t steps) {
+    if (has_failed()) {
+        throw Abandoned();
+    }
+    steps_ += steps;
+    if (settings.has_step_limit()) {
+        keep_to_step_limit();
+    }
+    if (block.is_checked()) {
+        coverage.steps += steps;
+        if (coverage.steps > mode_.plan->last_step) {
+            stop_checking();
+        }
+    }
+}
+
+void Grid::keep_to_step_limit() {
+    const std::uint64_t all_steps = earlier_steps_ + steps_;
+    if (all_steps > settings.step_limit) {
+        throw Fault{error("step_limit",
+                          fmt::format("the kernel '{}' was still running after {} steps",
+                                      launch_.kernel->name, settings.step_limit),
+                          {launch_.place},
+                          "Look for an endless loop, or for far more work than is needed."),
+                    cudaErrorLaunchFailure, Harm::timeout};
+    }
+    if (all_steps >= next_report_) {
+        next_report_ = next_report_after(all_steps);
+        count_time();
+        if (report().on_progress) {
+            report().on_progress();
+        }
+    }
+}
+
+void Grid::count_time() {
+    const auto before = std::exchange(counted_until_, std::chrono::steady_clock::now());
+    coverage.kernel_time += counted_until_ - before;
+}
+
+// No other block runs beside one that is checked.
+void Grid::stop_checking() {
+    coverage.checked_blocks -= std::ranges::count_if(all_, &Block::is_checked);
+    std::ranges::for_each(all_, &Block::stop_checking);
+    is_checking_ = false;
+    notify(GridUnchecked{});
+}
+
+} // namespace gpulab::emulator

@@ -1,0 +1,50 @@
+// The families of instructions. Each is one file, with a table that gives every name its decoder.
+//
+// To add an instruction, put it in a table, and add its forms to
+// tests/instructions/forms/forms.txt.
+#pragma once
+
+#include "../decoder.h"
+
+namespace gpulab::emulator {
+
+using InstructionTable = std::map<std::string_view, void (*)(Decoder&)>;
+
+InstructionTable integer_instructions();
+InstructionTable bit_instructions();
+InstructionTable float_instructions();
+InstructionTable narrow_float_instructions();
+InstructionTable comparison_instructions();
+InstructionTable conversion_instructions();
+InstructionTable move_instructions();
+InstructionTable memory_instructions();
+InstructionTable atomic_instructions();
+InstructionTable async_copy_instructions();
+InstructionTable meeting_instructions();
+InstructionTable control_instructions();
+
+// Throws Unknown.
+void decode_instruction(Decoder& decoder);
+// bar.warp.sync is a meeting of lanes, under the name of a block's barrier.
+void decode_warp_barrier(Decoder& d);
+
+// The ops that the decoder adds by itself.
+
+// Its mode is all ones if the predicate is negated.
+const Op* branch(const Op& op, Warp& warp);
+const Op* jump(const Op& op, Warp& warp);
+const Op* refuse_unknown(const Op& op, Warp& warp);
+const Op* invert_predicate(const Op& op, Warp& warp);
+const Op* stack_address(const Op& op, Warp& warp);
+const Op* argument_address(const Op& op, Warp& warp);
+// Between integers, or the bits of anything else.
+Handler resize(Type to, Type from);
+
+struct Special {
+    Handler read = nullptr; // null if there is no such register
+    Type type = b32;
+    std::uint32_t mode = 0;
+};
+Special special_register(std::string_view name);
+
+} // namespace gpulab::emulator

@@ -1,0 +1,190 @@
+#include "natives.h"
+
+#include "grid.h"
+#include "instructions/accesses.h"
+
+#include <emulator/abi.h>
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace gpulab::emulator {
+namespace {
+
+// The arguments of printf, each aligned to its size.
+class PrintArguments {
+public:
+    PrintArguments(const NativeCall& call, std::uint64_t pointer) : call_(call), next_(pointer) {}
+
+    template <class T>
+    T take() {
+        T value{};
+        next_ = (next_ + sizeof(T) - 1) / sizeof(T) * sizeof(T) + sizeof(T);
+        call_.read(next_ - sizeof(T), std::as_writable_bytes(std::span(&value, 1)));
+        ++count;
+        return value;
+    }
+
+    int count = 0;
+
+private:
+    const NativeCall& call_;
+    std::uint64_t next_;
+};
+
+template <class T>
+std::string printed(const std::string& format, T value) {
+    std::string text(std::max(std::snprintf(nullptr, 0, format.c_str(), value), 0), '\0');
+    std::snprintf(text.data(), text.size() + 1, format.c_str(), value);
+    return text;
+}
+
+std::string print_one(const NativeCall& call, std::string format, PrintArguments& arguments) {
+    for (std::size_t star = 0; (star = format.find('*')) != format.npos;) {
+        format.replace(star, 1, std::to_string(arguments.take<int>()));
+    }
+    const char letter = format.back();
+    const auto is_one_of = [&](std::string_view letters) {
+        return letters.find(letter) != letters.npos;
+    };
+    const bool is_long = format.find_first_of("lzjt") != format.npos;
+    if (is_one_of("diouxXc")) {
+        return is_long && letter != 'c' ? printed(format, arguments.take<long long>())
+                                        : printed(format, arguments.take<int>());
+    }
+    if (is_one_of("aAeEfFgG")) {
+        return printed(format, arguments.take<double>());
+    }
+    if (letter == 's' && !is_long) {
+        const auto pointer = arguments.take<std::uint64_t>();
+        return printed(format, pointer == 0 ? "(null)" : call.read_text(pointer).c_str());
+    }
+    return letter == 'p' ? printed(format, arguments.take<void*>()) : letter == '%' ? "%" : format;
+}
+
+// As on a GPU, it returns the number of arguments.
+void print(NativeCall& call) {
+    const std::string format = call.read_text(call.argument<std::uint64_t>(0));
+    PrintArguments arguments(call, call.argument<std::uint64_t>(1));
+    std::string text;
+    for (std::size_t at = 0; at < format.size(); ++at) {
+        const std::size_t end = format[at] == '%'
+                                    ? format.find_first_not_of("-+ #0123456789.*hlzjt", at + 1)
+                                    : format.npos;
+        text += end == format.npos ? std::string(1, format[at])
+                                   : print_one(call, format.substr(at, end + 1 - at), arguments);
+        at = end == format.npos ? at : end;
+    }
+    if (!call.is_rehearsed()) {
+        std::fwrite(text.data(), 1, text.size(), stdout);
+    }
+    call.set_result(arguments.count);
+}
+
+std::string text_argument(const NativeCall& call, std::size_t index) {
+    return call.read_text(call.argument<std::uint64_t>(index));
+}
+
+void fail_assertion(NativeCall& call) {
+    call.stop("failed_assertion", fmt::format("fails assert({})", text_argument(call, 0)),
+              "Find out why the condition is false for this thread.", cudaErrorAssert);
+}
+
+void trap(NativeCall& call) {
+    call.stop("trap", text_argument(call, 0), "Change the call, or keep threads from reaching it.");
+}
+
+void report_index(NativeCall& call) {
+    call.stop("out_of_bounds",
+              fmt::format("uses element {} of an array of type {}, which is out of bounds",
+                          call.argument<std::int64_t>(1), text_argument(call, 0)),
+              "Keep the index from 0 to below the size, or make the array larger.",
+              cudaErrorIllegalAddress);
+}
+
+void report_misaligned(NativeCall& call) {
+    const auto pointer = call.argument<std::uint64_t>(0);
+    const auto needed = call.argument<std::uint64_t>(1);
+    // A GPU keeps most local variables in registers, where alignment means nothing.
+    if (!is_in_window(pointer, local_window)) {
+        call.stop(
+            "misaligned",
+            fmt::format(
+                "uses a value that is misaligned: its address is {} bytes past a multiple of {}",
+                pointer % needed, needed),
+            misalignment_advice(needed), cudaErrorMisalignedAddress);
+    }
+}
+
+// The value may go unused, unless the thread updates it.
+void report_unset(NativeCall& call) {
+    const bool is_update = call.argument<int>(2) != 0;
+    if (call.warp.block.is_checked()) {
+        report().add_once({"unwritten", call.place()}, [&] {
+            return Finding{
+                is_update ? Severity::error : Severity::warning,
+                "unwritten",
+                fmt::format("{} {} the local variable '{}' before it has a value",
+                            call.thread_name(), is_update ? "updates" : "computes with",
+                            text_argument(call, 0)),
+                {call.place(), {call.place().file, call.argument<int>(1)}},
+                "A local variable does not start as zero. Give it a value where it is declared."};
+        });
+    }
+}
+
+void tell_if_cooperative(NativeCall& call) {
+    call.set_result(call.warp.block.launch().shape.is_cooperative ? 1 : 0);
+}
+
+void give_scratch(NativeCall& call) {
+    call.set_result(call.warp.block.scratch(call.warp.index, GPULAB_EMULATOR_SCRATCH_BYTES));
+}
+
+} // namespace
+
+NativeCall::NativeCall(Warp& calling_warp, const Op& call) : warp(calling_warp), op(call) {
+    current_ = this;
+}
+
+void NativeCall::read(std::uint64_t pointer, std::span<std::byte> bytes) const {
+    move_bytes(warp, op, lane, pointer, bytes, Action::load);
+}
+
+void NativeCall::write(std::uint64_t pointer, std::span<const std::byte> bytes) const {
+    std::vector copy(bytes.begin(), bytes.end());
+    move_bytes(warp, op, lane, pointer, copy, Action::store);
+}
+
+std::string NativeCall::read_text(std::uint64_t pointer) const {
+    std::string text;
+    for (std::byte letter{}; read(pointer++, {&letter, 1}), letter != std::byte{0};) {
+        text += static_cast<char>(letter);
+    }
+    return text;
+}
+
+bool NativeCall::is_rehearsed() const {
+    return warp.block.grid().rehearsal() != nullptr;
+}
+
+void NativeCall::stop(const char* kind, const std::string& what, std::string advice,
+                      cudaError_t code) const {
+    throw Fault{error(kind, thread_name() + " " + what, {place()}, std::move(advice)), code,
+                Harm::crash};
+}
+
+const NativeTable& language_functions() {
+    static const NativeTable& table =
+        *new NativeTable{{"vprintf", print},
+                         {"__assert_fail", fail_assertion},
+                         {"gpulab_emulator_trap", trap},
+                         {"gpulab_emulator_index_out_of_bounds", report_index},
+                         {"gpulab_emulator_misaligned", report_misaligned},
+                         {"gpulab_emulator_unset_variable", report_unset},
+                         {"gpulab_emulator_is_cooperative", tell_if_cooperative},
+                         {"gpulab_emulator_warp_scratch", give_scratch}};
+    return table;
+}
+
+} // namespace gpulab::emulator

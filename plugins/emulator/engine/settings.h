@@ -1,0 +1,38 @@
+// How the running case or program is to be run, and how much of it has been checked.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+
+namespace gpulab::emulator {
+
+enum class Checks { none, automatic, all };
+
+struct Settings {
+    bool in_case = false; // and not in a program with its own main()
+    Checks checks = Checks::automatic;
+    bool are_checks_chosen = false; // by the user, whatever a file was compiled for
+    bool is_counting = false;       // for a profile
+    bool is_replay = false;         // see checks/provenance.h
+    std::uint64_t seed = 0;
+    std::uint64_t order = 0; // 0 runs threads by index; the others are seeded
+    std::uint64_t step_limit = std::numeric_limits<std::uint64_t>::max();
+    bool per_thread_default_stream = false;
+
+    bool has_step_limit() const { return step_limit != Settings().step_limit; }
+};
+
+// A step is one instruction of one warp. Counting steps, and not time, makes every run the same.
+struct Coverage {
+    std::uint64_t steps = 0; // of checked blocks
+    std::uint64_t all_steps = 0;
+    std::uint64_t blocks = 0;
+    std::uint64_t checked_blocks = 0;
+    std::chrono::nanoseconds kernel_time{};
+};
+
+inline constinit Settings settings;
+inline constinit Coverage coverage;
+
+} // namespace gpulab::emulator

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <thrust/execution_policy.h>

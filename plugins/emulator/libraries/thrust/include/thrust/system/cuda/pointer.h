@@ -1,3 +1,0 @@
-#pragma once
-
-#include <thrust/system/cuda/memory.h>

@@ -1,0 +1,199 @@
+// Hands each event to every check and count that listens for it.
+#include "checks/api_use.h"
+#include "checks/history.h"
+#include "checks/host_memory.h"
+#include "checks/locks.h"
+#include "checks/missing_waits.h"
+#include "checks/ordering.h"
+#include "checks/origins.h"
+#include "checks/provenance.h"
+#include "checks/races.h"
+#include "checks/timeline.h"
+#include "engine/report.h"
+#include "engine/settings.h"
+#include "performance/counts.h"
+#include "performance/overlaps.h"
+#include "performance/schedule.h"
+#include "runtime/call.h"
+
+#include <emulator/abi.h>
+#include <nlohmann/json.hpp>
+
+namespace gpulab::emulator {
+namespace {
+
+// None knows of another. They share what History, Ordering and Timeline keep.
+struct Listeners {
+    HostMemory host_memory;
+    Races races;
+    Locks locks;
+    Origins origins;
+    MissingWaits missing_waits;
+    ApiUse api_use;
+    Counter counter;
+    Overlaps overlaps;
+    Schedule schedule;
+    Provenance provenance;
+};
+
+Listeners& listeners() {
+    static auto* instance = new Listeners;
+    return *instance;
+}
+
+template <class Happened, class... Some>
+void tell(Happened& event, Some&... some) {
+    const auto tell_one = [&](auto& listener) {
+        if constexpr (requires { listener.on(event); }) {
+            listener.on(event);
+        }
+    };
+    (tell_one(some), ...);
+}
+
+template <class Happened>
+void tell_checks(Happened& event) {
+    Listeners& all = listeners();
+    tell(event, all.host_memory, all.races, all.locks, all.origins, all.missing_waits, all.api_use);
+}
+
+// Host code may go on using a window of memory until the next event.
+std::atomic<std::uint64_t> event_count = 1;
+
+struct HostWindow {
+    Region region;
+    std::uint64_t event_count = 0;
+    bool allows_writes = false;
+};
+constinit thread_local HostWindow host_windows[8];
+
+struct Dispatch {
+    template <class Happened>
+    void operator()(const Happened& event) const {
+        event_count.store(event_count.load(std::memory_order_relaxed) + 1,
+                          std::memory_order_relaxed);
+        Listeners& all = listeners();
+        tell(event, all.provenance); // first, as it may change what the others see
+        const bool is_checking =
+            settings.checks != Checks::none || std::is_same_v<Happened, RunStarts>;
+        if (is_checking || settings.is_counting) {
+            tell(event, timeline());
+        }
+        if (is_checking) {
+            tell(event, ordering());
+            prepare(event);
+            tell_checks(event);
+        } else {
+            tell(event, all.api_use);
+        }
+        if (settings.is_counting) {
+            tell(event, all.counter, all.overlaps, all.schedule);
+        }
+        tell(event, areas());
+    }
+
+    static void prepare(const GridStarts& event) {
+        history.start_launch(std::min(timeline().settled(), history.now()),
+                             event.launch.shape.is_cooperative);
+        RecordTable::forgotten = std::min(timeline().settled_for_host(), history.now());
+    }
+    static void prepare(const MemoryReused& event) {
+        History::forget(*areas().global_area(event.memory), event.memory);
+    }
+    static void prepare(const HostMemoryRegistered& event) {
+        host_zone = host_zone.joined(event.buffer);
+    }
+    static void prepare(const auto& /*event*/) {}
+};
+
+void on_conflict(const Conflict& conflict) {
+    tell_checks(conflict);
+}
+
+// The lanes' atomics happen one after another, and each may pass on what its thread has published.
+void follow_strong(const Access& access, Area& area) {
+    hardware::for_each_lane(access.lanes, [&](int lane) {
+        for (const bool writes : {false, true}) {
+            if (writes ? access.action == Action::store || (access.changing >> lane & 1) != 0
+                       : access.reads()) {
+                LaneAccess one{access, area, static_cast<unsigned>(lane), writes};
+                const Record met = history.add(one, on_conflict);
+                ordering().follow(one, met);
+            }
+        }
+    });
+}
+
+} // namespace
+
+void notify(const Event& event) {
+    std::visit(Dispatch{}, event);
+}
+
+void notify(const KernelEvent& event) {
+    std::visit(Dispatch{}, event);
+}
+
+void check_access(const Access& access) try {
+    Listeners& all = listeners();
+    Area& area = areas().area_of(*access.memory);
+    all.locks.on(access, area);
+    all.origins.on(access, area);
+    if (!area.is_shared) {
+        MissingWaits::on(access, area);
+    }
+    if (access.strength.is_strong) {
+        follow_strong(access, area);
+    } else {
+        history.add_plain(access, area, on_conflict);
+    }
+} catch (const std::bad_alloc&) {
+    throw Fault{error("machine", "the emulator has no memory left to check " + access.memory->name,
+                      {}, "Raise `ulimit -v`, or check a smaller problem."),
+                cudaErrorMemoryAllocation, Harm::machine};
+}
+
+void count_access(const Access& access) {
+    listeners().counter.on(access);
+}
+
+void check_host_access(Region range, std::uint32_t flags, const void* code) {
+    const bool writes = (flags & GPULAB_EMULATOR_WRITES) != 0;
+    HostWindow& window =
+        host_windows[reinterpret_cast<std::uintptr_t>(code) / 4 % std::size(host_windows)];
+    const bool is_known = window.event_count == event_count.load(std::memory_order_relaxed) &&
+                          window.region.holds(range) && (window.allows_writes || !writes);
+    const bool needs_checks = settings.checks != Checks::none && range.size != 0 &&
+                              (!is_known || (!writes && *range.data() == poison));
+    if (!needs_checks && !listeners().provenance.is_following()) {
+        return;
+    }
+    const std::lock_guard lock(runtime_mutex());
+    HostAccess access{range, writes, (flags & GPULAB_EMULATOR_STRONG) != 0,
+                      (flags & GPULAB_EMULATOR_RANGE) == 0, code};
+    listeners().provenance.on(access);
+    if (needs_checks) {
+        constexpr std::size_t page = 4096;
+        access.buffer = buffer_near(range.start);
+        access.window =
+            access.buffer ? Region(*access.buffer) : Region(range.start / page * page, page);
+        tell_checks(access);
+        window = {access.window, event_count, writes};
+    }
+}
+
+nlohmann::json profile() {
+    nlohmann::json json = listeners().counter.profile();
+    json["overlaps"] = listeners().overlaps.pairs();
+    json["timeline"] = listeners().schedule.spans(json["launches"]);
+    if (const std::uint64_t copies = listeners().overlaps.copies(); copies != 0) {
+        json["counts"][count_name(Count::overlapping_copies)] = copies;
+    }
+    return json;
+}
+
+nlohmann::json provenance() {
+    return listeners().provenance.summary();
+}
+
+} // namespace gpulab::emulator

@@ -1,0 +1,5 @@
+// The emulator has one process.
+int main() {
+    cudaIpcMemHandle_t handle;
+    cudaIpcGetMemHandle(&handle, nullptr); // error: unsupported
+}
