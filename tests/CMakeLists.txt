@@ -45,6 +45,47 @@ function(gpulab_add_tests name)
                            PROPERTIES ${common} LABELS gpu RESOURCE_LOCK gpu)
 endfunction()
 
+# gpulab_add_examples(TESTS NAME SOURCES file... [FLAGS flag...] [GPU_ARCHITECTURES architecture...]
+#                     [GPU_LIBRARIES target...])
+# Builds the program emulator_NAME for the emulator, as a student would. With GPU_ARCHITECTURES, nvcc
+# builds emulator_NAME_on_gpu too, because the emulator must accept what a GPU accepts.
+function(gpulab_add_examples tests name)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;FLAGS;GPU_ARCHITECTURES;GPU_LIBRARIES")
+    set(folder ${PROJECT_BINARY_DIR}/${GPULAB_TEST_DIR})
+    set(program emulator_${name})
+    list(TRANSFORM arg_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+    list(APPEND arg_SOURCES ${PROJECT_SOURCE_DIR}/tests/emulator/programs/main.cu)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS programs/*.h ${PROJECT_SOURCE_DIR}/tests/emulator/programs/*.h
+        ${PROJECT_SOURCE_DIR}/plugins/emulator/include/* ${PROJECT_SOURCE_DIR}/plugins/emulator/libraries/*.h)
+    add_custom_command(OUTPUT ${folder}/${program}
+        COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:gpulab_emulator_cc>
+                ${arg_SOURCES} ${arg_FLAGS} -o ${folder}/${program}
+        DEPENDS ${arg_SOURCES} ${headers} gpulab_emulator_cc VERBATIM)
+    add_custom_target(${program}_program DEPENDS ${folder}/${program})
+    add_dependencies(${program}_program gpulab_emulator)
+    add_dependencies(${tests}_tests ${program}_program)
+    install(PROGRAMS ${folder}/${program} DESTINATION ${GPULAB_TEST_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
+
+    foreach(library IN LISTS arg_GPU_LIBRARIES)
+        if(NOT TARGET ${library})
+            return()
+        endif()
+    endforeach()
+    if(GPULAB_HAS_CUDA AND arg_GPU_ARCHITECTURES)
+        add_executable(${program}_on_gpu ${arg_SOURCES})
+        target_compile_options(${program}_on_gpu PRIVATE -std=c++20 -O0)
+        target_link_libraries(${program}_on_gpu PRIVATE ${arg_GPU_LIBRARIES})
+        # The programs are written as students write, so clang-tidy is kept from them.
+        set_target_properties(${program}_on_gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+            CUDA_ARCHITECTURES "${arg_GPU_ARCHITECTURES}" RUNTIME_OUTPUT_DIRECTORY ${folder})
+        if(-rdc=true IN_LIST arg_FLAGS)
+            set_target_properties(${program}_on_gpu PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+        endif()
+        install(TARGETS ${program}_on_gpu DESTINATION ${GPULAB_TEST_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
+        add_dependencies(${tests}_tests ${program}_on_gpu)
+    endif()
+endfunction()
+
 install(FILES installed_tests.cmake DESTINATION ${GPULAB_TEST_DIR} RENAME CTestTestfile.cmake
         COMPONENT tests EXCLUDE_FROM_ALL)
 

@@ -49,8 +49,9 @@ Compiler compiler_for(const Capabilities& device, std::span<const std::string> a
     const fs::path libraries = tree_root() / "lib/gpulab";
     const std::string archive = libraries / "libgpulab_module.a";
     if (device.kind == "emulator") {
-        Compiler compiler{
-            libraries / "gpulab-emulator-cc", {archive, "-Wl,--as-needed", "-lcurand"}, true};
+        Compiler compiler{libraries / "gpulab-emulator-cc",
+                          {"--solution", archive, "-Wl,--as-needed", "-lcurand"},
+                          true};
         if (exists(libraries / "libgpulab_cublas.so")) {
             compiler.flags.emplace_back("-lcublas");
         }

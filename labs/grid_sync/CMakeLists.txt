@@ -1,1 +1,1 @@
-gpulab_add_lab(grid_sync JOIN_FILES GPU_ONLY graph)
+gpulab_add_lab(grid_sync JOIN_FILES)

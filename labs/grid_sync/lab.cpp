@@ -107,9 +107,7 @@ gpulab::Definition gpulab::define_lab() {
         .needs(Capability::cooperative_launch)
         .wall_clock();
     lab.variant("relaunch", "a launch for each round").wall_clock();
-    lab.variant("graph", "those launches, replayed as one graph")
-        .gpu_only("for CUDA graphs")
-        .wall_clock();
+    lab.variant("graph", "those launches, replayed as one graph").wall_clock();
 
     lab.value("sum", "the sum of the cells after the last round");
 

@@ -89,7 +89,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.variant("global_atomics", "an atomic addition in global memory for each byte");
     lab.variant("privatized", "a histogram in shared memory for each block");
     lab.variant("replicated", "a histogram in each bank of shared memory");
-    lab.variant("cub", "DeviceHistogram::HistogramEven").gpu_peer("CUB");
+    lab.variant("cub", "DeviceHistogram::HistogramEven").peer("CUB");
 
     lab.value("total", "the sum of the counts");
     lab.value("largest", "the largest count");

@@ -212,7 +212,6 @@ gpulab::Definition gpulab::define_lab() {
     lab.variant("dynamic_rows", "rows taken from an atomic queue");
     lab.variant("bitset", "rows as bits: tiled AND and population count");
     lab.variant("tensor_core", "1-bit tensor-core products over the upper triangle")
-        .gpu_only("for tensor cores")
         .needs(Capability::compute_capability, 8.0, "for 1-bit tensor-core products");
     lab.variant("in_degree", "the total from the in-degrees, with no pairs");
     lab.variant("cublas", "an 8-bit matrix product, then a reduction")

@@ -1,1 +1,1 @@
-gpulab_add_lab(pipeline JOIN_FILES GPU_ONLY graph)
+gpulab_add_lab(pipeline JOIN_FILES)

@@ -97,7 +97,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.variant("three_kernels", "a kernel for each task");
     lab.variant("cooperative", "one kernel, with a grid barrier between the tasks")
         .needs(Capability::cooperative_launch);
-    lab.variant("graph", "the three kernels, replayed as a graph").gpu_only("for CUDA graphs");
+    lab.variant("graph", "the three kernels, replayed as a graph");
     lab.variant("fused", "one pass that recomputes instead of reading A and B");
 
     lab.value("first", "C[0]");

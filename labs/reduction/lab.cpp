@@ -123,7 +123,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.variant("sequential", "a tree in shared memory that folds one half onto the other");
     lab.variant("shuffle", "a tree in each warp's registers");
     lab.variant("single_pass", "one launch, with many elements for each thread");
-    lab.variant("cub", "DeviceReduce::Sum").gpu_peer("CUB");
+    lab.variant("cub", "DeviceReduce::Sum").peer("CUB");
 
     lab.value("sum", "the sum of x");
 

@@ -73,7 +73,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.variant("tree", "up a tree and down again, in global memory");
     lab.variant("three_phase", "scan the tiles, scan their totals, add the totals");
     lab.variant("look_back", "one pass, in which each tile learns the sum before it");
-    lab.variant("cub", "DeviceScan::InclusiveSum").gpu_peer("CUB");
+    lab.variant("cub", "DeviceScan::InclusiveSum").peer("CUB");
 
     lab.value("last", "y[n - 1], the sum of all of x modulo 2^32");
 

@@ -104,7 +104,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.variant("pinned", "pinned host memory, and one step after another").wall_clock();
     lab.variant("overlapped", "chunks, whose steps overlap in three streams").wall_clock();
     lab.variant("bare_copies", "both copies at once, and no kernel")
-        .gpu_peer("CUDA's copy engines")
+        .peer("CUDA's copy engines")
         .wall_clock();
 
     lab.value("last", "y[n - 1]");

@@ -71,12 +71,19 @@ function(gpulab_add_lab name)
     endif()
 endfunction()
 
-# gpulab_add_peer(LAB NAME FILE LIBRARIES target...)
+# gpulab_add_peer(LAB NAME FILE [EMULATED] LIBRARIES target...)
 #
 # Builds a `solve` that needs someone else's library as a module of its own, which the plugins load
 # on first use. If the library is absent, now or at run time, only that variant is lost.
+# EMULATED builds it for the emulator too, which has CUB and Thrust.
 function(gpulab_add_peer lab name file)
-    cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 3 arg "EMULATED" "" "LIBRARIES")
+    if(arg_EMULATED)
+        set(target ${lab}_${name}_emulator_peer)
+        _gpulab_add_module(${target} ${lab} ${name}.emulator ${lab}.peers gpulab_module_solve)
+        target_link_libraries(${target} PRIVATE gpulab::module gpulab::emulator ${arg_LIBRARIES})
+        _gpulab_add_emulator_source(${target} ${file})
+    endif()
     foreach(library IN LISTS arg_LIBRARIES)
         if(NOT TARGET ${library} OR (file MATCHES "\\.cu$" AND NOT GPULAB_HAS_CUDA))
             message(STATUS "gpulab: ${lab}/${name} will be skipped: no ${library}")
@@ -108,7 +115,7 @@ function(_gpulab_add_module target lab file_name folder symbol)
     file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${symbol}; local: *; };\n")
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-u,${symbol})
     set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file_name}
-        LIBRARY_OUTPUT_DIRECTORY ${GPULAB_PLUGIN_OUTPUT_DIR}/${folder} INSTALL_RPATH "$ORIGIN/..")
+        LIBRARY_OUTPUT_DIRECTORY ${GPULAB_PLUGIN_OUTPUT_DIR}/${folder} INSTALL_RPATH "$ORIGIN/..;$ORIGIN/../..")
     if(NOT GPULAB_PLUGIN_DIR)
         set(GPULAB_PLUGIN_DIR lib/gpulab/plugins)
     endif()

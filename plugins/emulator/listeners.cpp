@@ -1,14 +1,21 @@
 // Hands each event to every check and count that listens for it.
+#include "checks/absent_blocks.h"
 #include "checks/api_use.h"
+#include "checks/bad_values.h"
+#include "checks/early_starts.h"
 #include "checks/history.h"
 #include "checks/host_memory.h"
 #include "checks/locks.h"
+#include "checks/lost_output.h"
 #include "checks/missing_waits.h"
 #include "checks/ordering.h"
 #include "checks/origins.h"
 #include "checks/provenance.h"
+#include "checks/proxy_fences.h"
 #include "checks/races.h"
+#include "checks/restricts.h"
 #include "checks/timeline.h"
+#include "checks/unfinished_copies.h"
 #include "engine/report.h"
 #include "engine/settings.h"
 #include "performance/counts.h"
@@ -27,8 +34,15 @@ struct Listeners {
     HostMemory host_memory;
     Races races;
     Locks locks;
+    UnfinishedCopies unfinished_copies;
+    ProxyFences proxy_fences;
+    AbsentBlocks absent_blocks;
+    EarlyStarts early_starts;
+    Restricts restricts;
+    BadValues bad_values;
     Origins origins;
     MissingWaits missing_waits;
+    LostOutput lost_output;
     ApiUse api_use;
     Counter counter;
     Overlaps overlaps;
@@ -54,7 +68,9 @@ void tell(Happened& event, Some&... some) {
 template <class Happened>
 void tell_checks(Happened& event) {
     Listeners& all = listeners();
-    tell(event, all.host_memory, all.races, all.locks, all.origins, all.missing_waits, all.api_use);
+    tell(event, all.host_memory, all.races, all.locks, all.unfinished_copies, all.proxy_fences,
+         all.absent_blocks, all.early_starts, all.restricts, all.bad_values, all.origins,
+         all.missing_waits, all.lost_output, all.api_use);
 }
 
 // Host code may go on using a window of memory until the next event.
@@ -112,6 +128,7 @@ void on_conflict(const Conflict& conflict) {
 
 // The lanes' atomics happen one after another, and each may pass on what its thread has published.
 void follow_strong(const Access& access, Area& area) {
+    ordering().note_site(access);
     hardware::for_each_lane(access.lanes, [&](int lane) {
         for (const bool writes : {false, true}) {
             if (writes ? access.action == Action::store || (access.changing >> lane & 1) != 0
@@ -137,20 +154,34 @@ void notify(const KernelEvent& event) {
 void check_access(const Access& access) try {
     Listeners& all = listeners();
     Area& area = areas().area_of(*access.memory);
+    // Where several would see a mistake, the first explains it best.
+    all.absent_blocks.on(access, area);
+    all.unfinished_copies.on(access, area);
+    all.proxy_fences.on(access, area);
+    all.early_starts.on(access, area);
+    all.restricts.on(access, area);
     all.locks.on(access, area);
-    all.origins.on(access, area);
+    const Lanes undefined = all.bad_values.on(access, area, all.origins.on(access, area));
     if (!area.is_shared) {
         MissingWaits::on(access, area);
     }
     if (access.strength.is_strong) {
         follow_strong(access, area);
-    } else {
+    } else if (undefined == 0) {
         history.add_plain(access, area, on_conflict);
+    } else {
+        Access harmless = access;
+        harmless.changing &= ~undefined;
+        history.add_plain(harmless, area, on_conflict);
     }
 } catch (const std::bad_alloc&) {
     throw Fault{error("machine", "the emulator has no memory left to check " + access.memory->name,
                       {}, "Raise `ulimit -v`, or check a smaller problem."),
                 cudaErrorMemoryAllocation, Harm::machine};
+}
+
+void follow_values(const Flow& flow, const Warp& warp) {
+    listeners().bad_values.on(flow, warp);
 }
 
 void count_access(const Access& access) {

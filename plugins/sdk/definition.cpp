@@ -32,10 +32,14 @@ Variant& Variant::wall_clock() {
     return *this;
 }
 
-Variant& Variant::gpu_peer(const std::string& library_name) {
+Variant& Variant::peer(const std::string& library_name) {
     role = Role::peer;
     library = library_name;
-    return gpu_only("for " + library_name);
+    return *this;
+}
+
+Variant& Variant::gpu_peer(const std::string& library_name) {
+    return peer(library_name).gpu_only("for " + library_name);
 }
 
 Variant& Variant::cpu_peer(const std::string& library_name) {

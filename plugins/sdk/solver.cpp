@@ -16,8 +16,11 @@ Solver* current = nullptr;
 Solve load_peer(const Contents& contents, const Variant& variant) {
     Dl_info plugin{};
     dladdr(static_cast<const void*>(&current), &plugin);
+    const bool is_emulated =
+        variant.role == Role::peer && std::string_view(contents.backend) == "emulator";
     const auto file = std::filesystem::path(plugin.dli_fname).parent_path() /
-                      (std::string(contents.name) + ".peers") / (variant.name + ".so");
+                      (std::string(contents.name) + ".peers") /
+                      (variant.name + (is_emulated ? ".emulator.so" : ".so"));
     if (!std::filesystem::exists(file)) {
         throw Skip(text("needs ", variant.library, ", which was absent when the lab was built (no ",
                         file.string(), ")"));

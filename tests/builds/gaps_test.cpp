@@ -72,7 +72,7 @@ Outcome run_driver(const TempDir& folder, Arguments arguments) {
 } // namespace
 
 TEST_CASE("a header that the emulator lacks is a gap, whether or not the machine has it") {
-    for (const std::string header : {"cufft.h", "npp.h", "cuda_fp8.h"}) {
+    for (const std::string header : {"cufft.h", "npp.h", "cuda_fp4.h"}) {
         check_gap(built_without_nvcc("#include <" + header + ">"), 1, header);
     }
     check_gap(built_without_nvcc("#ifdef __CUDA_ARCH__\n#include \"nvjpeg.h\"\n#endif"), 2,
@@ -80,16 +80,10 @@ TEST_CASE("a header that the emulator lacks is a gap, whether or not the machine
 }
 
 TEST_CASE("a name that the emulator lacks is a gap") {
-    check_gap(built_without_nvcc("#include <cuda.h>", "cuInit(0);"), 2, "cuInit");
-    check_gap(built_without_nvcc("__global__ void __cluster_dims__(2, 1, 1) k(int* x) { *x = 1; }"),
-              1, "__cluster_dims__");
+    check_gap(built_without_nvcc("#include <cuda.h>", "cuArrayDestroy(0);"), 2, "cuArrayDestroy");
     check_gap(built_without_nvcc("#define BEST __vibmax_s32\n__device__ int f(bool* b) {\n"
                                  "return BEST(1, 2, b); }"),
               3, "__vibmax_s32");
-    check_gap(
-        built_without_nvcc("#include <cooperative_groups.h>\nnamespace cg = "
-                           "cooperative_groups;\n__device__ void f() { cg::this_cluster(); }"),
-        3, "this_cluster");
     check_gap(built_without_nvcc("#include <cublas_v2.h>", "(void)cublasSgemm_64;"), 2, "cuBLAS");
 }
 
@@ -135,18 +129,15 @@ TEST_CASE("a call that needs a GPU builds, and is reported where it runs") {
 int main() {
     cudaIpcMemHandle_t handle;
     cudaGraphNodeParams node = {cudaGraphNodeTypeConditional};
-    cudaLaunchAttribute attribute = {cudaLaunchAttributeClusterDimension};
-    attribute.val.clusterDim = {2, 1, 1};
+    cudaLaunchAttribute attribute = {cudaLaunchAttributeProgrammaticEvent};
     const cudaLaunchConfig_t config = {2, 3, 0, nullptr, &attribute, 1};
     float2* sum;
-    int clusters;
     cudaMallocManaged(&sum, sizeof *sum);
     *sum = {0, 0};
     printf("%d", cudaIpcGetMemHandle(&handle, sum) == cudaErrorNotSupported);
     cudaGraphNodeSetParams(nullptr, &node);
-    cudaOccupancyMaxActiveClusters(&clusters, k, &config);
     cudaLaunchKernelEx(&config, k, sum);
-    attribute.val.clusterDim.x = 1;
+    attribute.id = cudaLaunchAttributeIgnore;
     cudaLaunchKernelEx(&config, k, sum);
     cudaDeviceSynchronize();
     printf(" %g %g", sum->x, sum->y);
@@ -164,7 +155,7 @@ int main() {
         CHECK(finding["kind"] == "unsupported");
         lines.push_back(finding["places"][0]["line"]);
     }
-    CHECK(lines == std::vector{12, 13, 14, 15});
+    CHECK(lines == std::vector{10, 11, 12});
 }
 
 TEST_CASE("every function of CUDA 13.0's runtime links, and its other names exist or are gaps") {

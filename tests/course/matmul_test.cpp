@@ -46,7 +46,7 @@ std::map<std::string, Json> run_hard_products(const std::string& sizes, const st
         metrics[result.at("params").at("input")][result.at("variant")] = result.at("metrics");
     }
     REQUIRE(!metrics.empty());
-    check_passed(run, metrics.size() * (device == "cuda" ? 2 : 1));
+    check_passed(run, metrics.size() * (device == "cuda" ? 3 : 2));
     return metrics;
 }
 
@@ -110,8 +110,11 @@ TEST_CASE("matmul's split_precision has at most twice the error of floats in its
          {"m: 250, n: 128, k: 131", "m: 7, n: 66, k: 1", "m: 9, n: 6, k: 700"}) {
         for (const auto& input : run_hard_products(sizes, "emulator")) {
             INFO(sizes, ", ", input.first);
-            const Json& split = input.second.at("split_precision");
-            CHECK(split.at("error").get<double>() <= 2 * split.at("floats_error").get<double>());
+            for (const char* variant : {"split_precision", "before_hopper"}) {
+                const Json& split = input.second.at(variant);
+                CHECK(split.at("error").get<double>() <=
+                      2 * split.at("floats_error").get<double>());
+            }
         }
     }
 }

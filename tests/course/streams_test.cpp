@@ -6,7 +6,7 @@ using namespace gpulab::test;
 TEST_CASE("the profile of streams counts the copies that overlap, and sketches a timeline") {
     const Run run = run_session("runs: [{lab: streams, params: {n: 4096, chunks: 4}}]", "emulator",
                                 {"--profile"});
-    check_passed(run, 3);
+    check_passed(run, 4);
     // Each span as its kind and its start, in steps of one chunk.
     const auto starts = [&](const std::string& variant) {
         std::string text;

@@ -50,7 +50,7 @@ Json tuned_sum(const std::string& device) {
 } // namespace
 
 TEST_CASE("every variant is clean under the emulator's checks") {
-    check_passed(run_session(ragged_sizes, "emulator", {"--sanitize", "racecheck"}), 80);
+    check_passed(run_session(ragged_sizes, "emulator", {"--sanitize", "racecheck"}), 88);
 }
 
 TEST_CASE("the tuned variants pass with more tiles than the device holds") {
@@ -63,7 +63,7 @@ runs:
   - {lab: scan, params: {n: 1234, input: ones}, expect: {last: 1234}}
   - {lab: histogram, params: {n: 1234, input: constant}, expect: {total: 1234, largest: 1234}}
 )"),
-                 7);
+                 9);
 }
 
 TEST_CASE("a third of a skewed input is one value, and a uniform one has no such value") {

@@ -63,7 +63,7 @@ TEST_CASE("the devices are as many as asked for, and all alike") {
     unsetenv("GPULAB_EMULATOR_DEVICES");
     REQUIRE(devices.size() == 3);
     CHECK(devices[2].at("kind") == "emulator");
-    CHECK(devices[2].at("compute_capability") == 7.5);
+    CHECK(devices[2].at("compute_capability") == 9.0);
     CHECK(devices[2].at("uuid") != devices[1].at("uuid"));
     CHECK(backend.open(2) == GPULAB_ERROR);
 }

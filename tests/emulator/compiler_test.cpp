@@ -38,8 +38,8 @@ void solve(float* out) {
 }
 
 TEST_CASE("a gap gets one line in place of the compiler's errors, and an old shuffle gets a note") {
-    CHECK(errors_of("#include <cuda.h>\nCUdevice device;\nint started = cuInit(0);") ==
-          "mine.cu:2: error: the emulator has no driver API, only the runtime API (CUdevice); this "
+    CHECK(errors_of("#include <cuda.h>\nCUarray array;\nint ended = cuArrayDestroy(array);") ==
+          "mine.cu:2: error: the emulator has no such part of the driver API (CUarray); this "
           "program needs a GPU\n");
     CHECK(errors_of("__device__ int old = __shfl(1, 0);") == has("mine.cu:1: note: current GPUs"));
 }

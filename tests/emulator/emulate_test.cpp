@@ -162,7 +162,7 @@ TEST_CASE("a kernel may take a struct of many kilobytes") {
     const Desk desk;
     desk.folder.write("large.cu", R"(struct Table { int items[8000]; };
 __global__ void look_up(Table table) { printf("%d\n", table.items[7999 - threadIdx.x]); }
-int main() { static Table table; table.items[7999] = 5; look_up<<<1, 2>>>(table); })");
+int main() { static Table table; table.items[7999] = 5; look_up<<<1, 2>>>(table); cudaDeviceSynchronize(); })");
     const Outcome outcome = desk.type("gpulab emulate large.cu");
     CHECK(outcome.out == "5\n0\n");
     CHECK(outcome.err == "");

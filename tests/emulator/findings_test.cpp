@@ -29,7 +29,8 @@ void check_program(const std::string& kind) {
     const std::string source = read_file(file);
     CHECK(source == has(": " + kind + '\n'));
     const TempDir folder;
-    const Outcome built = compile(folder, {file, "--no-nvcc-check", "-o", "program"});
+    const Outcome built =
+        compile(folder, {file, "-arch=sm_90a", "--no-nvcc-check", "-o", "program"});
     REQUIRE_MESSAGE(built.exit_code == 0, built.err);
     const Checked run = run_checked({folder / "program"});
     INFO(run.err);

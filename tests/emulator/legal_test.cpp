@@ -55,8 +55,7 @@ TEST_CASE("plainly right programs draw no warning") {
                                 "launches_from_kernels",
                                 "misuse_gets_the_codes_of_a_gpu",
                                 "streams_events_and_pinned_memory",
-                                "partial_and_divergent_warps",
-                                "intrinsics"}) {
+                                "partial_and_divergent_warps"}) {
         CAPTURE(example);
         const Outcome outcome = run_example("legal", {example});
         CHECK(outcome.exit_code == 0);
@@ -65,6 +64,9 @@ TEST_CASE("plainly right programs draw no warning") {
 }
 
 TEST_CASE("races that are often meant are warnings") {
+    const Checked intrinsics = run_example("legal", {"intrinsics"});
+    REQUIRE(intrinsics.findings.size() == 1);
+    CHECK(intrinsics.findings[0]["kind"] == "not_finite");
     CHECK(run_example("legal", {"plain_look_before_an_atomic"}).err ==
           has("only if an out-of-date value will do"));
     CHECK(run_example("legal", {"stores_of_one_value_or_any"}).err ==

@@ -35,7 +35,8 @@ std::vector<Example> examples_of(const std::string& page) {
 // It runs the example whose number is its argument. The even numbers are the wrong ones.
 std::string program_of(const std::vector<Example>& examples) {
     std::string source =
-        "#include <cooperative_groups.h>\n#define t static_cast<int>(threadIdx.x)\n";
+        "#include <cooperative_groups.h>\n#include <cuda/ptx>\n#include "
+        "<cuda_pipeline.h>\n#include <mma.h>\n#define t static_cast<int>(threadIdx.x)\n";
     std::string table;
     for (std::size_t i = 0; i < 2 * examples.size(); ++i) {
         const std::string name = "example_" + std::to_string(i);
@@ -64,7 +65,8 @@ TEST_CASE("each wrong example of the manual draws its finding, and each right on
     REQUIRE(examples.size() > 30);
     const TempDir folder;
     folder.write("examples.cu", program_of(examples));
-    const Outcome built = compile(folder, {"examples.cu", "--checks=all", "-o", "examples"});
+    const Outcome built =
+        compile(folder, {"examples.cu", "-arch=sm_90a", "--checks=all", "-o", "examples"});
     REQUIRE_MESSAGE(built.exit_code == 0, built.err);
     REQUIRE(run_program({"strip", "examples", "-o", "stripped"}, {folder.path()}).exit_code == 0);
     for (std::size_t i = 0; i < examples.size(); ++i) {

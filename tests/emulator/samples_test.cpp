@@ -10,9 +10,12 @@ namespace fs = std::filesystem;
 namespace {
 
 std::vector<fs::path> programs_in(const char* folder) {
+    std::set<fs::path> files(fs::directory_iterator(test_data() / folder), {});
+    if (const fs::path modern = test_data() / "modern" / folder; exists(modern)) {
+        files.insert(fs::directory_iterator(modern), {});
+    }
     std::vector<fs::path> programs;
-    for (const fs::path& file :
-         std::set<fs::path>(fs::directory_iterator(test_data() / folder), {})) {
+    for (const fs::path& file : files) {
         if (file.extension() == ".cu") {
             programs.push_back(file);
         }
@@ -26,6 +29,9 @@ Checked build_and_run(const fs::path& file, Arguments flags = {}) {
     if (const std::size_t at = source.find("// nvcc:"); at != std::string::npos) {
         std::istringstream words(source.substr(at + 8, source.find('\n', at) - at - 8));
         flags.insert(flags.end(), std::istream_iterator<std::string>(words), {});
+    }
+    if (file.parent_path().parent_path().filename() == "modern") {
+        flags.emplace_back("-arch=sm_90");
     }
     flags.insert(flags.end(), {file, "--checks=all", "--no-nvcc-check", "-o", "program"});
     const TempDir folder;

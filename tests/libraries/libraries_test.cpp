@@ -44,9 +44,13 @@ void check_error(const std::string& example, const std::string& line, const std:
 TEST_CASE("the libraries give a GPU's answers, and draw no finding") {
     for (const char* checks : {"all", "none"}) {
         CAPTURE(checks);
-        const Outcome outcome = run_example("libraries_legal", {}, checks);
-        check_all_pass(outcome);
-        CHECK(outcome.err.empty());
+        const Checked run = run_example("libraries_legal", {}, checks);
+        check_all_pass(run);
+        // The intrinsics are also tried on numbers that overflow.
+        for (const Json& finding : run.findings) {
+            CHECK(finding["kind"] == "not_finite");
+            CHECK(finding["places"].at(0)["file"] == "values.h");
+        }
     }
 }
 
@@ -77,6 +81,12 @@ TEST_CASE("random numbers that are not a GPU's are named as a gap, and the progr
     }
 }
 
+TEST_CASE("cuBLAS warns of a matrix that nothing has written") {
+    const Checked run = run_example("libraries_faulty", {"cublas_given_new_memory"});
+    CHECK(run.err == has(line_of("// never written") + "warning: "));
+    CHECK(run.findings.at(0)["kind"] == "unwritten");
+}
+
 TEST_CASE("cuBLAS says why it refuses a call") {
     CHECK(run_example("libraries_faulty", {"cublas_given_a_short_stride"}).err ==
           has("cublasSgemm does nothing, because lda is 3, and must be at least 4"));
@@ -87,6 +97,6 @@ TEST_CASE("cuBLAS says why it refuses a call") {
 TEST_CASE("mistakes with the libraries in a kernel are found at the kernel's line") {
     check_error("curand_state_shared", "// one state for all", "race");
     check_error("cub_storage_used_again", "const int first = Reduce", "race");
-    check_error("copy_not_waited_for", "// before the wait", "race");
-    check_error("fragment_in_half_a_warp", "// a whole warp", "trap");
+    check_error("copy_not_waited_for", "// before the wait", "unfinished_copy");
+    check_error("fragment_in_half_a_warp", "// a whole tile", "partial_warp");
 }

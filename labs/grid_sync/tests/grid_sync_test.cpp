@@ -31,7 +31,7 @@ constexpr std::string_view edge_sizes = "runs: [{lab: grid_sync, params: {n: [1,
 } // namespace
 
 TEST_CASE("the variants pass at edge sizes, for odd and even rounds") {
-    check_passed(run_session(edge_sizes), 48);
+    check_passed(run_session(edge_sizes), 72);
 }
 
 TEST_CASE("the largest resident grid passes, and one block more skips") {
@@ -40,7 +40,7 @@ TEST_CASE("the largest resident grid passes, and one block more skips") {
 
 TEST_CASE("relaunch takes a grid that could never be resident") {
     const Run run = run_session("runs: [{lab: grid_sync, params: {rounds: 2, blocks: 2000}}]");
-    check_passed(run, 1);
+    check_passed(run, 2);
     CHECK(run["grid_sync/relaunch[blocks=2000,rounds=2]"].at("status") == "passed");
 }
 

@@ -176,7 +176,8 @@ __device__ void multiply(Counts& counts, const Ring& ring, uint2 first) {
             const unsigned j = (turn - 1) % warp_fragments;
             const unsigned upcoming_step = turn / warp_fragments % slab_steps;
             if (turn == slab_steps * warp_fragments) {
-                stage = ring.wait_for(slab + 1); // past the end, what is loaded goes unused
+                const Stage* next = ring.wait_for(slab + 1);
+                stage = slab + 1 < ring.slabs ? next : stage; // the last loads go unused
             }
             const uint4 columns = upcoming;
             upcoming = load_right(upcoming_step, turn % warp_fragments);
@@ -208,7 +209,7 @@ __device__ Tally tally_of(const Counts& counts, int lead) {
     unsigned total = 0; // 128 counts of at most n fit up to n = 2^25
     unsigned most = 0;
 #pragma unroll
-    for (int item = 0; item < warp_fragments * warp_fragments * 8; ++item) {
+    for (int item = 0; item < int{warp_fragments * warp_fragments * 8}; ++item) {
         const int i = item / 8 / warp_fragments;
         const int j = item / 8 % warp_fragments;
         const int down = i * 16 + item / 2 % 2 * 8;

@@ -13,8 +13,8 @@ runs:
 
 } // namespace
 
-TEST_CASE("the portable variants pass at edge sizes") {
-    check_passed(run_session(edge_sizes), 84);
+TEST_CASE("the variants pass at edge sizes") {
+    check_passed(run_session(edge_sizes), 112);
 }
 
 TEST_CASE("the values are those of the closed form") {
@@ -27,7 +27,7 @@ runs:
       - {params: {n: 10}, expect: {first: -5, last: 85, sum: 280}}
       - {params: {n: 50000}, expect: {first: -49995, last: 2499900005, sum: 41664166900000}}
 )"),
-                 9);
+                 12);
 }
 
 TEST_CASE("a random input depends on the seed and on nothing else") {

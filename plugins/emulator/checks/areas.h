@@ -47,6 +47,7 @@ struct Area : Region {
     // For History: a cell for every 2^shift bytes, as fine as the smallest access so far.
     int shift = 2;
     bool is_touched = false;
+    bool is_used_by_cluster = false; // and not only by its own block
     RecordTable writes;
     RecordTable reads;
     RecordTable other_reads;
@@ -55,7 +56,7 @@ struct Area : Region {
 
     // For Origins: a byte for each word.
     const std::unique_ptr<std::uint8_t[], decltype(&std::free)> origins;
-    std::uint64_t origins_block = 0; // for which those of shared memory hold
+    std::uint64_t origins_block = 0; // the rank + 1 of that for which those of shared memory hold
     bool has_unwritten_reads = false;
 
     // For MissingWaits: where this launch may read and write with no copy in the way.

@@ -153,15 +153,18 @@ void History::start_launch(Record settled, bool is_cooperative) {
     unsignalled_since_ = is_cooperative ? never : now_;
 }
 
-void History::start_running(Record barrier) {
+void History::start_running(Record barrier, Record cluster_start) {
+    cluster_start_ = cluster_start;
     running_since_ = next_epoch();
     barrier_ = barrier;
 }
 
 // Blocks that run one after another use the same addresses for their shared memory.
 History::Horizon History::horizon_of(const Area& area) const {
-    return {area.is_shared ? barrier_ : settled_, running_since_, barrier_,
-            area.is_shared ? never : unsignalled_since_};
+    return {!area.is_shared                                  ? settled_
+            : area.is_used_by_cluster && cluster_start_ != 0 ? cluster_start_
+                                                             : barrier_,
+            running_since_, barrier_, area.is_shared ? never : unsignalled_since_};
 }
 
 inline Record History::record_of(const Access& access, unsigned lane) const {
@@ -270,6 +273,7 @@ void History::note_pending_reads(Area& area) {
 }
 
 inline void History::prepare(const Access& access, Area& area) {
+    area.is_used_by_cluster |= area.is_shared && access.memory->owner != &access.block;
     if (!area.is_shared) {
         RecordTable::pack_some();
     } else if (!area.pending_reads.empty() && area.pending_reads.back().record < barrier_) {
@@ -293,7 +297,7 @@ inline void History::prepare(const Access& access, Area& area) {
 void History::add_plain(const Access& access, Area& area, OnConflict on_conflict) {
     prepare(access, area);
     const Record first_lane = record_of(access, 0);
-    if (area.is_shared && !access.writes() &&
+    if (area.is_shared && !access.writes() && cluster_start_ == 0 && access.issuer < 0 &&
         std::max(area.writes.latest(), area.strong_writes.latest()) < barrier_ &&
         area.pending_reads.size() < most_pending_reads) {
         area.pending_reads.emplace_back(access, first_lane);
@@ -303,8 +307,9 @@ void History::add_plain(const Access& access, Area& area, OnConflict on_conflict
         note_pending_reads(area);
     }
     static const std::array tries{vectorised<try_reads>(), vectorised<try_writes>()};
-    if (const Lanes left_out =
-            tries[access.writes() ? 1 : 0](access, area, first_lane, horizon_of(area));
+    if (const Lanes left_out = access.issuer >= 0 ? access.lanes
+                                                  : tries[access.writes() ? 1 : 0](
+                                                        access, area, first_lane, horizon_of(area));
         left_out != 0) [[unlikely]] {
         for_each_lane(left_out, [&](int lane) {
             LaneAccess one{access, area, static_cast<unsigned>(lane), access.writes()};

@@ -12,12 +12,17 @@ public:
     using OnConflict = void (*)(const Conflict&);
 
     Record now() const { return now_; }
+    // The record of something other than an access, which the thread does now.
+    Record stamp(const Op& op, unsigned thread) const {
+        return now_ | Record{thread} << record::thread_shift | op.site->number;
+    }
     // Returns the start of the new epoch.
     Record next_epoch() { return now_ += record::epoch; }
     // All accesses before `settled` are by work that is known to have finished.
     void start_launch(Record settled, bool is_cooperative);
-    // A block runs from now on, whose last barrier, or start, was at `barrier`.
-    void start_running(Record barrier);
+    // A block runs from now on, whose last barrier, or start, was at `barrier`. If its cluster
+    // has other blocks, that started at `cluster_start`, which is otherwise 0.
+    void start_running(Record barrier, Record cluster_start);
     void set_barrier(Record barrier) { barrier_ = barrier; }
 
     // For an access that is neither volatile nor atomic.
@@ -50,6 +55,7 @@ private:
     Record settled_ = record::epoch;
     Record running_since_ = 0;
     Record barrier_ = 0;
+    Record cluster_start_ = 0;
     // Nothing can order a read from here on with a later block, until the launch signals.
     Record unsignalled_since_ = 0;
 };

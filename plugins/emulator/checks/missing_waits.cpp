@@ -16,7 +16,8 @@ namespace {
 struct Usage {
     const PastWork* work; // null for host code
     bool writes;
-    Place instruction{}; // unknown for a copy
+    Place instruction{};          // unknown for a copy
+    const char* change = nullptr; // "frees" or "allocating", if it does that
 
     std::string name() const { return work == nullptr ? "host code" : work->name; }
     Place place() const { return instruction == Place() ? work->place : instruction; }
@@ -47,7 +48,8 @@ std::string cause_and_advice(const Usage& later, const PastWork& earlier, std::s
 
 // Two that only write may be meant to, as when a benchmark throws its results away.
 void report_overlap(const Area& area, const Usage& later, const Usage& earlier) {
-    const bool is_harmless = later.writes && earlier.writes && later.work != nullptr;
+    const bool is_harmless = later.writes && earlier.writes && later.work != nullptr &&
+                             later.change == nullptr && earlier.change == nullptr;
     Report::Key key{"missing_wait", later.work != nullptr ? later.work->place : later.place(),
                     earlier.work->place};
     if (is_harmless && report().has(key)) {
@@ -60,8 +62,13 @@ void report_overlap(const Area& area, const Usage& later, const Usage& earlier) 
         return Finding{is_harmless ? Severity::warning : Severity::error,
                        "missing_wait",
                        fmt::format("{} {} {} while {}{} may still be {} it: {}", later.name(),
-                                   later.writes ? "writes" : "reads", area.name, earlier.name(),
-                                   at(earlier.work->place), earlier.writes ? "writing" : "reading",
+                                   later.change != nullptr ? later.change
+                                   : later.writes          ? "writes"
+                                                           : "reads",
+                                   area.name, earlier.name(), at(earlier.work->place),
+                                   earlier.change != nullptr ? earlier.change
+                                   : earlier.writes          ? "writing"
+                                                             : "reading",
                                    cause),
                        {later.place(), later.work != nullptr ? later.work->place : Place(),
                         earlier.work->place, earlier.place(),
@@ -79,7 +86,8 @@ Region check_against_copies(const Area& area, Region range, const Usage& use, Re
             }
             window = window.beside(touch.range, range.start);
             if (touch.range.overlaps(range)) {
-                report_overlap(area, use, {work, touch.writes});
+                report_overlap(area, use,
+                               {work, touch.writes, {}, touch.allocates ? "allocating" : nullptr});
             }
         }
     }
@@ -144,6 +152,14 @@ void MissingWaits::on(const Transfer& transfer) {
             check_against_copies(*area, range, {timeline().running(), writes}, {});
             check_against_kernels(*area, range, {timeline().running(), writes});
         }
+    }
+}
+
+void MissingWaits::on(const FreedInOrder& event) {
+    const Usage use{timeline().running(), true, {}, "frees"};
+    if (Area* area = areas().global_area(event.memory)) {
+        check_against_copies(*area, event.memory, use, {});
+        check_against_kernels(*area, event.memory, use);
     }
 }
 

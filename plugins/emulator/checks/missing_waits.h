@@ -11,6 +11,7 @@ struct MissingWaits {
     static void on(const Access& access, Area& area);
     static void on(const Conflict& conflict);
     static void on(const Transfer& transfer);
+    static void on(const FreedInOrder& event);
     static void on(HostAccess& access);
     static void on(const LabResumes& event);
     static void on(const TimeRead& event);

@@ -2,7 +2,7 @@
 
 #include "history.h"
 
-#include "../engine/block.h"
+#include "../engine/cluster.h"
 
 namespace gpulab::emulator {
 
@@ -26,15 +26,18 @@ void Ordering::on(const BlockStarts& event) {
     BlockState& state = blocks_[&event.block];
     state.rank = event.block.rank();
     state.barrier = history.next_epoch();
+    state.cluster_start = event.block.launch().shape.cluster.volume() > 1 ? state.barrier : 0;
     state.has_signals = false;
+    state.locks.clear();
     state.partial_barriers.clear();
     state.warps.assign(hardware::warps_for(event.block.launch().shape.threads.volume()), {});
+    state.handovers.assign(state.warps.size(), {});
 }
 
 void Ordering::on(const BlockResumes& event) {
     block_ = &blocks_[&event.block];
     if (turns_.empty() || turns_.back().second != block_->rank) {
-        history.start_running(block_->barrier);
+        history.start_running(block_->barrier, block_->cluster_start);
         turns_.emplace_back(history.now(), block_->rank);
     }
 }
@@ -102,6 +105,48 @@ void Ordering::on(const Fence& event) {
     }
 }
 
+void Ordering::on(const Arrival& event) {
+    release(event.warp.index, event.lanes, true);
+    Node& current = phases_[event.barrier].current;
+    current = releases_.join(current, block_->warps[event.warp.index].released_near);
+    if (event.barrier != event.warp.block.cluster().barrier()) {
+        Handover& handover = block_->handovers[event.warp.index];
+        handover = {history.now(), event.lanes, event.op.site->place, handover.wait};
+    }
+}
+
+void Ordering::on(const PhaseEnds& event) {
+    Phases& phases = phases_[event.barrier];
+    phases.ended = releases_.join(phases.ended, std::exchange(phases.current, 0));
+}
+
+void Ordering::on(const PhasePassed& event) {
+    WarpState& warp = block_->warps[event.warp.index];
+    warp.acquired = releases_.join(warp.acquired, phases_[event.barrier].ended);
+    block_->has_signals = true;
+    if (event.barrier != event.warp.block.cluster().barrier()) {
+        block_->handovers[event.warp.index].wait = history.now();
+    }
+}
+
+void Ordering::note_site(const Access& access) {
+    if (!block_->locks.empty()) {
+        sites_under_lock_.insert(access.op.site->number);
+    }
+}
+
+// A lock is taken by swapping something in for its value, which for an exchange must be 0. The next
+// write gives it up.
+void Ordering::follow_locks(const LaneAccess& access) {
+    const Access& whole = access.whole;
+    const bool takes = whole.action == Action::compare_and_swap ||
+                       (whole.action == Action::exchange &&
+                        whole.values[std::size_t{access.lane} * whole.bytes] == std::byte{0});
+    if (block_->locks.erase(access.range().start) == 0 && takes) {
+        block_->locks.insert(access.range().start);
+    }
+}
+
 void Ordering::acquire(WarpState& warp, bool is_block_scope) {
     warp.acquired = releases_.join(warp.acquired, std::exchange(warp.observed_near, 0));
     if (!is_block_scope) {
@@ -129,6 +174,7 @@ void Ordering::follow(const LaneAccess& access, Record met) {
     block_->has_signals = true;
     has_locks_ |= access.whole.action >= Action::exchange;
     if (access.writes) {
+        follow_locks(access);
         if (strength.releases) {
             release(access.whole.warp, 1U << access.lane, is_block_scope);
         }

@@ -3,7 +3,8 @@
 // Barriers are followed exactly. Fences and atomics follow CUDA's memory model: a fence and then a
 // strong write publish what came before, a strong read of that place and then a fence receive it,
 // and each reaches only as far as its scope. What one lane has received counts for its warp,
-// and any lane may set the flag for what another has published.
+// and any lane may set the flag for what another has published. An arrival at an mbarrier
+// publishes to those who wait for its phase.
 #pragma once
 
 #include "releases.h"
@@ -12,13 +13,14 @@
 #include "../runtime/events.h"
 
 #include <array>
+#include <set>
 #include <unordered_map>
 
 namespace gpulab::emulator {
 
 enum class Order {
     none,
-    in_step,  // by a shuffle or a vote, which orders no memory
+    in_step,  // by a shuffle, a vote or a tensor core, which orders no memory
     observed, // it was published and the flag was read, but no fence followed that
     certain
 };
@@ -43,7 +45,29 @@ public:
     }
     bool has_fences() const { return !releases_.is_empty(); }
     bool has_locks() const { return has_locks_; }
+    // Whether a block has made that access while it held a lock, at any time.
+    bool is_under_lock(Record access) const {
+        return sites_under_lock_.contains(access & record::site_mask);
+    }
+    // Whether anything that another block did is known to come before.
+    bool has_heard_from_others(unsigned thread) const {
+        return warp_of(thread).acquired != 0 || warp_of(thread).last_strong_read != 0 ||
+               grid_barrier_ != 0;
+    }
 
+    // The last arrival at an mbarrier by a warp of the running block, and its last wait for one.
+    struct Handover {
+        Record arrival = 0;
+        Lanes arriving = 0;
+        Place place;
+        Record wait = 0;
+    };
+    const Handover& handover_of(unsigned thread) const {
+        return block_->handovers[thread / hardware::warp_size];
+    }
+
+    // Before a strong access is held against earlier ones.
+    void note_site(const Access& access);
     // After the access has been held against earlier ones. `met` is the last strong write there.
     void follow(const LaneAccess& access, Record met);
 
@@ -56,6 +80,10 @@ public:
     void on(const PartialBarrier& event);
     void on(const LanesMeet& event);
     void on(const Fence& event);
+    void on(const PhasesStart& event) { phases_[event.barrier] = {}; }
+    void on(const Arrival& event);
+    void on(const PhaseEnds& event);
+    void on(const PhasePassed& event);
 
 private:
     using Node = Releases::Node;
@@ -78,8 +106,11 @@ private:
     struct BlockState {
         std::uint64_t rank = 0;
         Record barrier = 0;
+        Record cluster_start = 0;
         bool has_signals = false;
         std::vector<WarpState> warps;
+        std::vector<Handover> handovers;
+        std::set<std::uintptr_t> locks;            // that it holds
         std::map<unsigned, Node> partial_barriers; // what those who came to each have published
         std::vector<LaneTimes>
             met; // by thread: when it last heard, even indirectly, from each lane
@@ -91,6 +122,13 @@ private:
         std::uint64_t near_block = 0;
     };
 
+    // What arrivals have published.
+    struct Phases {
+        Node current = 0;
+        Node ended = 0;
+    };
+
+    void follow_locks(const LaneAccess& access);
     WarpState& warp_of(unsigned thread) const {
         return block_->warps[thread / hardware::warp_size];
     }
@@ -106,6 +144,8 @@ private:
     BlockState* block_ = nullptr;
     Releases releases_;
     std::unordered_map<std::uintptr_t, Flag> flags_;
+    std::unordered_map<std::uintptr_t, Phases> phases_;
+    std::set<Record> sites_under_lock_;
     Record narrow_fence_time_ = 0;
     Place narrow_fence_;
 };

@@ -63,8 +63,10 @@ bool Origins::is_unwritten(const Area& area, Region range) const {
             is_poison_at(eight.beside(range, eight.end() - 1)));
 }
 
-void Origins::on(const Access& access, Area& area) {
-    if (area.is_shared && std::exchange(area.origins_block, block_number_) != block_number_) {
+Lanes Origins::on(const Access& access, Area& area) {
+    Lanes unwritten = 0;
+    if (const std::uint64_t block = area.is_shared ? access.memory->owner->rank() + 1 : 0;
+        std::exchange(area.origins_block, block) != block) {
         std::fill_n(area.origins.get(), area.span() / 4 + 1, 0);
     }
     // The padding of a struct is never written, and a library may load more than it uses.
@@ -77,12 +79,14 @@ void Origins::on(const Access& access, Area& area) {
                            access.bytes}) &&
                 is_unwritten(area, access.range(lane))) {
                 on_read({access, area, static_cast<unsigned>(lane), false});
+                unwritten |= Lanes{area.is_shared} << lane;
             }
         });
     }
     if (access.writes()) {
         on_write(access, area);
     }
+    return unwritten;
 }
 
 void Origins::on_write(const Access& access, Area& area) {
@@ -158,11 +162,11 @@ void Origins::on(const GridStarts& event) {
 
 void Origins::on(const GridEnds& /*event*/) {
     for (auto& [site, finding] : std::exchange(held_, {})) {
-        if (finding.count != 0 && report().sticky_error() == cudaSuccess) {
+        if (finding.count != 0 && report().sticky_error() == cudaSuccess &&
+            !report().has({"unwritten", site->place})) {
             report().add(std::move(finding));
         }
     }
-    block_numbers_.clear();
 }
 
 void Origins::on(const MemoryReused& event) {
@@ -183,6 +187,9 @@ void Origins::on(const Transfer& transfer) {
         if (is_word_for_word && starts_unwritten(*source) && !has_failed_call_) {
             note_download(transfer, *source);
         }
+    }
+    if (transfer.to.size == 0 && source != nullptr && !has_failed_call_) {
+        on_library_read(transfer.from, *source);
     }
     if (target == nullptr) {
         return;
@@ -205,6 +212,20 @@ void Origins::on(const Transfer& transfer) {
         [&](std::uint8_t origin) { return (origin & written) != 0 ? origin : if_unseen; });
     mark_written(*target, {transfer.to.start + 4 * words, transfer.to.size % 4},
                  is_upload ? from_host : 0);
+}
+
+void Origins::on_library_read(Region range, const Area& area) const {
+    for (Region word((range.start + 3) / 4 * 4, 4); word.end() <= range.end(); word.start += 4) {
+        if (*word.data() == poison && is_poison_at(word) && is_unwritten(area, word)) {
+            report().add_once({"unwritten", work_}, [&] {
+                return warning("unwritten",
+                               fmt::format("this call reads {}, but nothing has written it",
+                                           describe_part(word, area, area.name)),
+                               {work_, origin_of(area)}, advice_for(area));
+            });
+            return;
+        }
+    }
 }
 
 // Copying what nothing wrote is no mistake. Using it afterwards is.

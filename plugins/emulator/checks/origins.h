@@ -16,12 +16,11 @@ public:
         return (area.origins[(address - area.base) / 4] & from_host) != 0;
     }
 
-    void on(const Access& access, Area& area);
+    // Returns the lanes that read shared memory which nothing has written.
+    Lanes on(const Access& access, Area& area);
     void on(HostAccess& access);
     void on(const Transfer& transfer);
     void on(const MemoryReused& event);
-    void on(const BlockStarts& event) { block_numbers_[&event.block] = ++blocks_; }
-    void on(const BlockResumes& event) { block_number_ = block_numbers_[&event.block]; }
     void on(const GridStarts& event);
     void on(const GridUnchecked& /*event*/) { has_unseen_writes_ = true; }
     void on(const GridEnds& event);
@@ -55,6 +54,7 @@ private:
     void on_read(const LaneAccess& access);
     void on_write(const Access& access, Area& area);
     void on_update(const LaneAccess& access);
+    void on_library_read(Region range, const Area& area) const;
     void note_download(const Transfer& transfer, const Area& source);
 
     // What a failed call left unwritten is no mistake of its own.
@@ -66,10 +66,6 @@ private:
     // Warnings wait for the end of the launch, as a race or an error may explain them better.
     std::map<const Site*, Finding> held_;
     std::array<UnwrittenRead, hardware::warp_size> last_reads_{}; // by lane
-    // A number for each Block that changes when it starts another block.
-    std::map<const Block*, std::uint64_t> block_numbers_;
-    std::uint64_t block_number_ = 0;
-    std::uint64_t blocks_ = 0;
 };
 
 } // namespace gpulab::emulator

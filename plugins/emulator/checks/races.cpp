@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace gpulab::emulator {
 
 // A conflict, with all that is needed to explain it.
@@ -33,8 +35,10 @@ struct Races::Pair {
     }
     // Whether the program seems to order the two by a flag or a lock.
     bool is_signalled() const {
-        return signal.write / record::epoch >= earlier / record::epoch && signal.write != earlier &&
-               (signal.is_flag || (crosses_blocks() && !is_update));
+        const bool is_this_atomic =
+            access.is_atomic() && ((signal.write ^ access.record) & record::site_mask) == 0;
+        return !is_this_atomic && signal.write / record::epoch >= earlier / record::epoch &&
+               signal.write != earlier && (signal.is_flag || (crosses_blocks() && !is_update));
     }
 
     Finding finding(Severity severity, const char* kind, const std::string& problem,
@@ -67,6 +71,9 @@ struct Races::Pair {
         }
     }
 
+    bool is_certain_among_locks(const Conflict& conflict) const;
+    bool takes_turns() const;
+    std::optional<Finding> missing_handover() const;
     Finding missing_fence() const;
     Finding missing_barrier() const;
     Finding explain() const;
@@ -86,6 +93,33 @@ Finding Races::Pair::missing_fence() const {
                    record::site_of(signal.write).place);
 }
 
+// Where warps pass data through mbarriers, a barrier for the whole block is no cure.
+std::optional<Finding> Races::Pair::missing_handover() const {
+    if (crosses_blocks() || !crosses_warps() || !access.area.is_shared) {
+        return std::nullopt;
+    }
+    const unsigned other = record::thread_of(earlier);
+    const Ordering::Handover &giver = ordering().handover_of(other),
+                             &taker = ordering().handover_of(thread());
+    if (giver.arrival > earlier && taker.wait >= giver.arrival &&
+        (giver.arriving >> other % hardware::warp_size & 1) == 0) {
+        return finding(
+            Severity::error, "race",
+            fmt::format("the arrival{} is another lane's, which does not wait for it",
+                        at(giver.place)),
+            "Call __syncwarp() before one lane arrives for its warp, or let every lane arrive.",
+            giver.place);
+    }
+    if ((giver.arrival | giver.wait) == 0 && (taker.arrival | taker.wait) == 0) {
+        return std::nullopt;
+    }
+    return finding(
+        Severity::error, "race", "no phase of an mbarrier lies between them",
+        "Let the first thread arrive after its access, and the second wait for that phase "
+        "before its own. A buffer that is used again needs a second barrier, which says "
+        "that it is free.");
+}
+
 Finding Races::Pair::missing_barrier() const {
     const auto missing = [&](const char* barrier, const std::string& advice) {
         return finding(Severity::error, "race",
@@ -102,6 +136,12 @@ Finding Races::Pair::missing_barrier() const {
         return missing("a grid.sync()",
                        split + "Put a grid.sync() between the two, where every thread reaches it.");
     }
+    if (crosses_blocks() && access.area.is_shared) {
+        return missing(
+            "a cluster.sync()",
+            "__syncthreads() waits only within a block. Put a cluster.sync() between the "
+            "two, where every thread of the cluster reaches it.");
+    }
     if (crosses_blocks()) {
         return missing(
             "the end of a launch",
@@ -115,20 +155,41 @@ Finding Races::Pair::missing_barrier() const {
     }
     return missing("a __syncwarp()",
                    split +
-                       (order == Order::in_step ? "A shuffle or a vote orders no memory. "
-                                                : "The lanes of a warp need not move in step. ") +
+                       (order == Order::in_step
+                            ? "A shuffle, a vote or a tensor-core call orders no memory. "
+                            : "The lanes of a warp need not move in step. ") +
                        "Put a __syncwarp() between the two, where all lanes reach it.");
+}
+
+// In a tree or a scan, each thread has a place of its own in each round of a loop.
+bool Races::Pair::takes_turns() const {
+    const Access& whole = access.whole;
+    std::set<std::uintptr_t> places;
+    hardware::for_each_lane(whole.lanes, [&](int lane) { places.insert(whole.addresses[lane]); });
+    const bool is_unrolled = std::ranges::count_if(whole.block.program().ops, [&](const Op& op) {
+                                 return op.site == whole.op.site && op.run == whole.op.run;
+                             }) > 1;
+    return !crosses_blocks() && (whole.op.site->is_in_loop || is_unrolled) && places.size() > 1 &&
+           std::ssize(places) == std::popcount(whole.lanes);
 }
 
 Finding Races::Pair::explain() const {
     if (is_signalled()) {
         return missing_fence();
     }
+    if (std::optional<Finding> race = missing_handover()) {
+        return *race;
+    }
     // A write to shared memory above the read refills a tile in the next round of a loop.
     const SourceLine read = source_line(access.place());
     const SourceLine write = source_line(record::site_of(earlier).place);
     const bool is_refill =
         access.area.is_shared && write.path == read.path && write.number < read.number;
+    if (is_update && takes_turns()) {
+        Finding race = missing_barrier();
+        race.advice += " If both may update it in the same round, make that atomic instead.";
+        return race;
+    }
     if (is_update && !is_refill) {
         return finding(
             Severity::error, "race", "nothing orders the two: the update must be atomic",
@@ -187,14 +248,32 @@ void Races::on(const Conflict& conflict) {
                     ordering().last_signal(thread),
                     ordering().narrow_fence_after(earlier)};
     if ((earlier & access.record & record::strong) != 0) {
-        judge_strong(pair);
+        judge_strong(pair, conflict);
     } else if (!pair.earlier_is(record::strong) || !ordering().has_looked_since(earlier, thread)) {
         judge_plain(pair);
     }
 }
 
+// Volatile data may be a flag of its own, which a thread polls or answers. And a look at it from
+// outside a lock may only decide whether to take that.
+bool Races::Pair::is_certain_among_locks(const Conflict& conflict) const {
+    const bool are_both_locked =
+        ordering().is_under_lock(earlier) && ordering().is_under_lock(access.record);
+    if (access.writes && earlier_wrote) {
+        const bool has_read_it = std::ranges::any_of(conflict.reads, [&](Record read) {
+            return read > earlier && record::thread_of(read) == thread();
+        });
+        return are_both_locked ||
+               (!has_read_it && ((earlier ^ access.record) & record::site_mask) != 0);
+    }
+    const Record read = access.writes ? earlier : access.record,
+                 write = access.writes ? access.record : earlier;
+    return are_both_locked || (!record::site_of(read).is_in_loop &&
+                               !ordering().is_under_lock(write) && ordering().has_fences());
+}
+
 // Strong accesses are how threads signal, so most that meet are meant to.
-void Races::judge_strong(const Pair& pair) {
+void Races::judge_strong(const Pair& pair, const Conflict& conflict) {
     const LaneAccess& access = pair.access;
     if (pair.order != Order::none) {
         return;
@@ -203,7 +282,10 @@ void Races::judge_strong(const Pair& pair) {
         if (pair.crosses_blocks()) {
             report().fail({pair.finding(
                 Severity::error, "race", "one of the two is atomic only within its block",
-                "Use the atomic functions without _block on memory that several blocks use.")});
+                access.whole.op.site->is_in_library
+                    ? "Give it cuda::thread_scope_device, since several blocks use this memory."
+                    : "Use the atomic functions without _block on memory that several blocks "
+                      "use.")});
         }
         return;
     }
@@ -216,9 +298,16 @@ void Races::judge_strong(const Pair& pair) {
     } else if (ordering().has_locks() &&
                (are_volatile || (access.writes && !access.is_atomic() && pair.earlier_wrote))) {
         // Where atomics make the flags and locks, what is volatile is the data that they guard.
-        pair.warn("race", "nothing orders the two: volatile does not",
-                  "Guard both with the same lock or flag, with a __threadfence() after taking it "
-                  "and before giving it up.");
+        const char* const problem = "nothing orders the two: volatile does not";
+        const char* const advice = "Guard both with the same lock or flag, with a __threadfence() "
+                                   "after taking it and before giving it up.";
+        if (pair.is_certain_among_locks(conflict)) {
+            report().fail({pair.narrow_fence && pair.crosses_blocks()
+                               ? pair.missing_fence()
+                               : pair.finding(Severity::error, "race", problem, advice)});
+        } else {
+            pair.warn("race", problem, advice);
+        }
     }
 }
 
@@ -244,7 +333,9 @@ void Races::judge_plain(const Pair& pair) {
                   "That is right only if either value will do. Otherwise give each thread its own "
                   "index, or use an atomic function.");
     } else if (pair.order == Order::in_step && !pair.earlier_wrote) {
-        pair.warn("race", "only a shuffle or a vote lies between them, which orders no memory",
+        pair.warn("race",
+                  "only a shuffle, a vote or a tensor-core call lies between them, which orders no "
+                  "memory",
                   "Put a __syncwarp() between the two.");
     } else if (pair.crosses_warps()) {
         held_.reset();

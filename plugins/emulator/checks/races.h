@@ -15,7 +15,7 @@ public:
 private:
     struct Pair;
 
-    void judge_strong(const Pair& pair);
+    void judge_strong(const Pair& pair, const Conflict& conflict);
     void judge_plain(const Pair& pair);
 
     // A race within a warp waits for the end of its block, which shows whether others cross warps.

@@ -87,6 +87,15 @@ void Timeline::on(const Transfer& transfer) {
     }
 }
 
+void Timeline::on(const AllocatedInOrder& event) {
+    running_->touches.push_back({event.memory, true, true});
+}
+
+const PastWork* Timeline::predecessor() const {
+    const std::deque<PastWork>& work = streams_[running_->stream].work;
+    return work.size() > 1 ? &work.end()[-2] : nullptr;
+}
+
 void Timeline::on(const EventRecorded& event) {
     events_[event.event] = {enter(event.stream).clock, event.place};
 }

@@ -17,6 +17,7 @@ struct PastWork {
     struct Touch {
         Region range;
         bool writes;
+        bool allocates = false;
     };
 
     std::uint64_t number;
@@ -41,6 +42,8 @@ public:
     Record settled();
     // The same, as far as the host and every stream can tell.
     Record settled_for_host() const;
+    // What came just before the running work in its stream, unless the host has waited for that.
+    const PastWork* predecessor() const;
     const PastWork* unfinished_at(Record record);
     // Where the event was recorded, unless the host has waited for all that comes before it.
     std::optional<Place> unfinished_event(cudaEvent_t event) const;
@@ -48,6 +51,7 @@ public:
     void on(const WorkStarts& event);
     void on(const WorkEnds& event);
     void on(const Transfer& transfer);
+    void on(const AllocatedInOrder& event);
     void on(const EventRecorded& event);
     void on(const StreamWaits& event);
     void on(const HostWaits& event);

@@ -5,6 +5,7 @@
 #include "nvcc_check.h"
 #include "passes/passes.h"
 
+#include <emulator/abi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,8 +15,6 @@ namespace gpulab::emulator {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int default_architecture = 75;
 
 // Programs that were tried only with nvcc and GCC count on these. The warnings that are turned off
 // are errors here and not in nvcc, or are about what nvcc has a use for.
@@ -125,6 +124,8 @@ public:
         return host + device.get();
     }
 
+    std::string ptx() const { return compile_for_device().checked_ptx; }
+
     std::string dependencies() const {
         const std::string rule = toolchain_.scratch(".d");
         Arguments flags =
@@ -152,7 +153,8 @@ public:
 private:
     bool is_cuda() const { return source_.language == Language::cuda; }
     int architecture() const {
-        return 10 * (job_.architecture != 0 ? job_.architecture : default_architecture);
+        return 10 *
+               (job_.architecture != 0 ? job_.architecture : GPULAB_EMULATOR_DEFAULT_ARCHITECTURE);
     }
 
     DeviceCode compile_for_device() const {
@@ -185,6 +187,10 @@ private:
     // Of the flags for the host's compiler, only macros concern the device.
     Arguments device_command() const {
         Arguments flags = joined({for_device, {fmt::format("-D__CUDA_ARCH__={}", architecture())}});
+        if (job_.is_architecture_specific && job_.architecture == 90) {
+            flags.insert(flags.end(),
+                         {"-D__CUDA_ARCH_FEAT_SM90_ALL", "-D__CUDA_ARCH_SPECIFIC__=900"});
+        }
         std::ranges::copy_if(
             job_.compiler_flags, std::back_inserter(flags), [](const std::string& flag) {
                 return flag.starts_with("-D") || flag.starts_with("-I") || flag == "-fopenmp";
@@ -233,6 +239,10 @@ std::string compile(const Toolchain& toolchain, const Job& job, const SourceFile
 std::string preprocessed_text(const Toolchain& toolchain, const Job& job,
                               const SourceFile& source) {
     return Compilation(toolchain, job, source).explaining_failure(&Compilation::preprocessed);
+}
+
+std::string ptx_text(const Toolchain& toolchain, const Job& job, const SourceFile& source) {
+    return Compilation(toolchain, job, source).explaining_failure(&Compilation::ptx);
 }
 
 std::string dependency_rule(const Toolchain& toolchain, const Job& job, const SourceFile& source) {

@@ -12,6 +12,9 @@ std::string compile(const Toolchain& toolchain, const Job& job, const SourceFile
 // The C++ that the compiler would be given, with line markers.
 std::string preprocessed_text(const Toolchain& toolchain, const Job& job, const SourceFile& source);
 
+// Its device code, which only the emulator can load.
+std::string ptx_text(const Toolchain& toolchain, const Job& job, const SourceFile& source);
+
 // The rule for make that lists the files which this one includes.
 std::string dependency_rule(const Toolchain& toolchain, const Job& job, const SourceFile& source);
 

@@ -23,6 +23,7 @@ Compiles CUDA for the gpulab emulator, and links with $CXX or else c++. It takes
 or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
 
   --checks all|auto    all checks every block, however long that takes; the default for a .so
+  --solution           build for the device on which labs and solutions run, as -arch=sm_90a does
   --gap-file FILE      if the source has valid CUDA that the emulator lacks, name it in FILE
   --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
 
@@ -57,11 +58,13 @@ Arguments compile_all(const Toolchain& toolchain, const Job& job) {
 
 // The emulator has its own form of some libraries, and no need of others.
 Arguments library_flags(const Job& job, const fs::path& folder) {
-    constexpr std::string_view needless[] = {"cuda",     "cudart",     "cudadevrt",   "culibos",
-                                             "cublasLt", "nvToolsExt", "nvtx3interop"};
+    constexpr std::string_view needless[] = {"cuda",    "cudart",     "cudadevrt",
+                                             "culibos", "nvToolsExt", "nvtx3interop"};
     Arguments flags;
     for (const std::string& library : job.libraries) {
-        const std::string name = library.substr(0, library.rfind("_static"));
+        const std::string name = library.starts_with("cublasLt")
+                                     ? "cublas"
+                                     : library.substr(0, library.rfind("_static"));
         if (const fs::path own = folder / fmt::format("libgpulab_{}.so", name);
             name != "cuda" && fs::exists(own)) {
             flags.push_back(own);
@@ -172,6 +175,8 @@ void build(const Job& job) {
         toolchain.run({{"-c", write_text(toolchain.scratch(".cpp"), ""), "-o",
                         job.output.empty() ? "a_dlink.o" : job.output}});
         return;
+    case Action::device_code:
+        return write_each(toolchain, job, ptx_text);
     case Action::preprocess:
         return write_each(toolchain, job, preprocessed_text);
     case Action::dependencies:

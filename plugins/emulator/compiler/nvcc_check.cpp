@@ -68,7 +68,9 @@ Arguments nvcc_command(const Toolchain& toolchain, const Job& job, const SourceF
                          "--extended-lambda",
                          "--expt-relaxed-constexpr",
                          "-std=" + standard,
-                         fmt::format("-arch=compute_{}", std::max(architecture, oldest_in_cuda_13)),
+                         fmt::format("-arch=compute_{}{}",
+                                     std::max(architecture, oldest_in_cuda_13),
+                                     architecture == 90 && job.is_architecture_specific ? "a" : ""),
                          job.has_device_launches ? "-rdc=true" : "-rdc=false"};
     command.insert(command.end(), job.preprocessor_flags.begin(), job.preprocessor_flags.end());
     return command;

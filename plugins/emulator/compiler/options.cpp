@@ -87,6 +87,8 @@ private:
             is_always_checked_ = value_ == "all";
         } else if (option({"--gap-file"})) {
             job_.gap_file = value_;
+        } else if (flag({"--solution"})) {
+            is_for_device_of_labs_ = true;
         } else if (flag({"--nvcc-check"})) {
             checks_with_nvcc_ = true;
         } else if (flag({"--no-nvcc-check"})) {
@@ -98,12 +100,14 @@ private:
     }
 
     bool read_action() {
-        if (is_one_of(rest_[0], {"-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"})) {
-            throw UsageError(rest_[0] + " makes code for a GPU, which the emulator cannot run");
-        }
         job_.has_device_launches |= is_one_of(rest_[0], {"-dc", "--device-c"});
         if (flag({"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"})) {
             job_.action = Action::compile;
+        } else if (is_one_of(rest_[0],
+                             {"-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"})) {
+            job_.action = Action::device_code;
+            device_code_ending_ = rest_[0].substr(rest_[0].rfind('-') + 1);
+            rest_ = rest_.subspan(1);
         } else if (flag({"-lib", "--lib"})) {
             job_.action = Action::archive;
         } else if (flag({"-dlink", "--device-link"})) {
@@ -176,6 +180,7 @@ private:
             job_.architecture =
                 std::max(job_.architecture,
                          digits == std::string::npos ? 0 : std::stoi(value_.substr(digits, 3)));
+            job_.is_architecture_specific |= value_.find("90a") != std::string::npos;
         } else if (option({"-std", "--std"})) {
             job_.standard = value_;
         } else if (option({"-rdc", "--relocatable-device-code"})) {
@@ -308,12 +313,20 @@ private:
                 throw UsageError(fmt::format("the output would overwrite '{}'", source.path));
             }
         }
+        if (job_.action == Action::device_code && job_.output.empty() && !job_.sources.empty()) {
+            job_.output =
+                fs::path(job_.sources[0].path).filename().replace_extension(device_code_ending_);
+        }
         job_.is_shared |= job_.output.ends_with(".so");
         job_.is_always_checked = is_always_checked_.value_or(job_.is_shared);
         const bool stands_in_for_nvcc =
             !job_.is_for_lab && (job_.action == Action::compile || job_.architecture != 0);
         job_.checks_with_nvcc = checks_with_nvcc_.value_or(stands_in_for_nvcc);
         job_.may_ask_nvcc = checks_with_nvcc_.value_or(!job_.is_for_lab);
+        if (job_.architecture == 0 && (job_.is_for_lab || is_for_device_of_labs_)) {
+            job_.architecture = 90;
+            job_.is_architecture_specific = true;
+        }
     }
 
     static void add(Arguments& to, const Arguments& more) {
@@ -322,8 +335,10 @@ private:
 
     std::span<const std::string> rest_;
     std::string value_;
+    std::string device_code_ending_;
     Job job_;
     bool is_all_cuda_ = false;
+    bool is_for_device_of_labs_ = false;
     std::optional<bool> is_always_checked_;
     std::optional<bool> checks_with_nvcc_;
 };

@@ -21,6 +21,7 @@ enum class Action {
     compile,      // -c
     archive,      // -lib
     device_link,  // -dlink, which has nothing to do here
+    device_code,  // -ptx, and the like
     preprocess,   // -E: for the host, and then for the device
     dependencies, // -M
 };
@@ -38,6 +39,7 @@ struct Job {
     Arguments libraries; // NAME of each -lNAME
     std::string standard;
     int architecture = 0;
+    bool is_architecture_specific = false; // as sm_90a is
     bool is_shared = false;
     bool is_for_lab = false; // a build system's own compile command, which nvcc gets separately
     bool per_thread_default_stream = false;

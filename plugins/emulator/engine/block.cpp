@@ -29,7 +29,9 @@ void release(Path& path, unsigned votes, unsigned threads) {
 
 } // namespace
 
-Block::Block(Grid& grid) : grid_(grid), launch_(grid.launch()), op_counts_(grid.op_counts()) {
+Block::Block(Grid& grid, Cluster& cluster, unsigned rank_in_cluster)
+    : grid_(grid), cluster_(cluster), rank_in_cluster_(rank_in_cluster), launch_(grid.launch()),
+      op_counts_(grid.op_counts()) {
     for (unsigned i = 0; i < hardware::warps_for(launch_.shape.threads.volume()); ++i) {
         order_.push_back(&warps_.emplace_back(*this, i));
     }
@@ -41,11 +43,14 @@ void Block::use(const Program& program) {
     shared_.resize((program.dynamic_shared_offset + dynamic) / sizeof(SharedRow) + 1);
     shared_memories_.clear();
     for (const auto& [name, offset, bytes] : program.shared) {
-        shared_memories_.push_back({{shared_base() + offset, bytes}, Memory::Kind::shared, name});
+        shared_memories_.push_back(
+            {{shared_base() + offset, bytes}, Memory::Kind::shared, name, false, this});
     }
     shared_memories_.push_back({{shared_base() + program.dynamic_shared_offset, dynamic},
                                 Memory::Kind::shared,
-                                "dynamic shared memory"});
+                                "dynamic shared memory",
+                                false,
+                                this});
     recent_.fill(&no_memory);
 }
 
@@ -86,8 +91,7 @@ void Block::shuffle_order() {
 }
 
 Block::Stop Block::run() {
-    has_made_progress = false;
-    host_poll = nullptr;
+    activity = {};
     if (is_checked_) {
         notify(BlockResumes{*this});
     }
@@ -98,6 +102,7 @@ Block::Stop Block::run() {
             const Warp::Turn turn = warp->run();
             has_run = has_run || turn != Warp::Turn::none;
             is_polling = is_polling || turn == Warp::Turn::polled;
+            activity.has_worked |= turn == Warp::Turn::ran;
         }
         for (unsigned left = barriers_in_use_; left != 0; left &= left - 1) {
             const unsigned number = std::countr_zero(left);
@@ -133,8 +138,9 @@ Block::Stop Block::run() {
 }
 
 void Block::stop_checking() {
+    follows_values = false;
     if (std::exchange(is_checked_, false)) {
-        notify(BlockEnds{});
+        notify(BlockEnds{*this, has_ended()});
     }
 }
 
@@ -145,7 +151,7 @@ void Block::report_steps() {
 
 std::uint64_t Block::read_clock() {
     constexpr std::uint64_t gain_per_look = 1000;
-    has_made_progress = true;
+    activity.has_read_clock = true;
     return grid_.start_time() + (clock_ += gain_per_look) + new_steps_;
 }
 

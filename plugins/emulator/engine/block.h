@@ -11,6 +11,7 @@
 
 namespace gpulab::emulator {
 
+class Cluster;
 class Grid;
 
 // What a barrier instruction asks for. It is the instruction's mode.
@@ -27,9 +28,26 @@ class Block {
 public:
     enum class Stop { ended, polling, at_grid_barrier };
 
-    static constexpr unsigned barrier_count = 16;
+    static constexpr unsigned barrier_count =
+        16; // that a program may use; each warpgroup has one more
 
-    explicit Block(Grid& grid);
+    // What its threads have done since `run` was last called.
+    struct Activity {
+        bool has_made_progress = false; // changed memory, or passed a phase
+        bool has_worked = false;        // without waiting
+        bool has_read_clock = false;
+        bool has_polled_memory = false;
+        const Op* host_poll = nullptr; // of memory that the host may change
+
+        // The last to ask in vain for the end of a phase.
+        struct Wait {
+            const Op* op = nullptr;
+            unsigned thread = 0;
+            std::uintptr_t barrier = 0; // of an mbarrier
+        } failed_wait;
+    };
+
+    Block(Grid& grid, Cluster& cluster, unsigned rank_in_cluster);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
 
@@ -37,9 +55,16 @@ public:
     Stop run();
     void stop_checking();
     void pass_grid_barrier();
-    Place barrier_place() const { return barriers_[0].op->site->place; }
+    Place barrier_place() const {
+        return barriers_[0].op != nullptr ? barriers_[0].op->site->place : Place();
+    }
 
     Grid& grid() const { return grid_; }
+    Cluster& cluster() const { return cluster_; }
+    unsigned rank_in_cluster() const { return rank_in_cluster_; }
+    std::deque<Warp>& warps() { return warps_; }
+    const Warp& warp(unsigned index) const { return warps_[index]; }
+    bool has_ended() const { return live_ == 0; }
     const Launch& launch() const { return launch_; }
     const Program& program() const { return *program_; }
     std::uint64_t rank() const { return rank_; }
@@ -81,10 +106,14 @@ public:
     // Memory for the emulator's own functions, which lasts as long as this object.
     std::uintptr_t scratch(std::size_t key, std::size_t bytes);
 
-    // Since `run` was last called: whether any thread has changed memory or looked at the clock,
-    // and an instruction that has polled memory that the host may change.
-    bool has_made_progress = false;
-    const Op* host_poll = nullptr;
+    Activity activity;
+    // Where each of its mbarriers was last used, to explain a wait that never ends.
+    struct BarrierUses {
+        Place start, arrival, bytes;
+    };
+    mutable std::map<std::uintptr_t, BarrierUses> barrier_uses;
+    // Whether each instruction's flow is passed to the checks, which any of them may ask for.
+    mutable bool follows_values = false;
 
 private:
     static constexpr std::uint64_t steps_per_report = 4096;
@@ -115,6 +144,8 @@ private:
     void warn_of_ended_threads(const Barrier& barrier) const;
 
     Grid& grid_;
+    Cluster& cluster_;
+    const unsigned rank_in_cluster_;
     const Launch& launch_;
     OpCount* const op_counts_;
     const Program* program_ = nullptr;
@@ -127,7 +158,8 @@ private:
     std::deque<Warp> warps_;
     std::vector<Warp*> order_;
     std::minstd_rand random_;
-    std::array<Barrier, barrier_count> barriers_{};
+    std::array<Barrier, barrier_count + hardware::max_threads_per_block / hardware::warpgroup_size>
+        barriers_{};
     unsigned barriers_in_use_ = 0; // a bit for each
 
     std::vector<SharedRow> shared_;

@@ -41,9 +41,9 @@ CheckPlan plan_checks(const Launch& launch) {
     }
     static auto& kernels = *new std::map<const Kernel*, KernelPast>;
     KernelPast& past = kernels[launch.kernel];
-    const auto& [blocks, threads, shared_bytes, is_cooperative] = launch.shape;
-    const std::uint64_t launches = ++past.launches[{blocks.x, blocks.y, blocks.z, threads.x,
-                                                    threads.y, threads.z, shared_bytes}];
+    const Extent blocks = launch.shape.clusters(), threads = launch.shape.threads;
+    const std::uint64_t launches = ++past.launches[{
+        blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z, launch.shape.shared_bytes}];
     // A warm-up often has other arguments, so launches 2, 4, 8 and so on get a share too.
     if (!std::has_single_bit(launches)) {
         return {for_program.in_full, for_program.in_all};

@@ -101,9 +101,19 @@ Function Decoder::run() {
         std::int64_t& target = program_.ops[branch].number;
         target = static_cast<std::int64_t>(starts[target] - branch);
     }
+    mark_loops();
     function_.prologue = starts[0];
     function_.entry = starts[symbol_.function->is_kernel ? 1 : 0];
     return std::move(function_);
+}
+
+void Decoder::mark_loops() const {
+    for (const std::size_t branch : branches_) {
+        const Op* const end = &program_.ops[branch];
+        for (const Op* op = end + end->number; program_.is_checked && op < end; ++op) {
+            op->site->is_in_loop = true;
+        }
+    }
 }
 
 void Decoder::set_line(ptx::Line line) {
@@ -119,16 +129,25 @@ void Decoder::decode(const ptx::Instruction& instruction) {
     modifiers_ = instruction.modifiers;
     temporaries_used_ = 0;
     const std::size_t start = program_.ops.size();
+    const auto refuse = [&](std::uint32_t architecture) {
+        afterwards_.clear();
+        program_.ops.resize(start);
+        add_details(emit(refuse_unknown, {}, architecture)).text = instruction.text;
+    };
     try {
         decode_instruction(*this);
         require(modifiers_.empty());
         for (const std::function<void()>& step : std::exchange(afterwards_, {})) {
             step();
         }
+        if (program_.is_checked && program_.ops.size() > start) {
+            add_flow(start);
+            watch_result();
+        }
     } catch (const Unknown&) {
-        afterwards_.clear();
-        program_.ops.resize(start);
-        add_details(emit(refuse_unknown, {})).text = instruction.text;
+        refuse(0);
+    } catch (const TooNew& lack) {
+        refuse(lack.architecture);
     }
 }
 
@@ -151,6 +170,13 @@ void Decoder::end_block(const ptx::BasicBlock& block, std::size_t next) {
         otherwise = is_swapped ? block.taken : block.next;
         branch_to(is_swapped ? block.next : block.taken, branch, places_.offsets[condition.index],
                   condition.is_negated != is_swapped);
+        if (program_.is_checked) {
+            program_.flows.push_back({Flow::Kind::branches,
+                                      branches_.back(),
+                                      branches_.back(),
+                                      {},
+                                      {slot_of(condition)}});
+        }
     }
     if (otherwise != ptx::BasicBlock::none && otherwise != next) {
         branch_to(otherwise, jump, 0, false);
@@ -179,6 +205,22 @@ void Decoder::ignore(Words modifiers) {
     std::erase_if(modifiers_, [&](std::string_view word) {
         return std::ranges::count(modifiers, word.substr(0, word.find("::"))) > 0;
     });
+}
+
+std::string_view Decoder::take(std::string_view start) {
+    const auto found = std::ranges::find_if(
+        modifiers_, [&](std::string_view word) { return word.starts_with(start); });
+    const std::string_view word = found != modifiers_.end() ? *found : "";
+    has(word);
+    return word;
+}
+
+void Decoder::needs(int architecture) {
+    has("any_gpu");
+    if (std::ranges::count(instruction_->modifiers, "any_gpu") == 0 &&
+        !hardware::has_features_of(architecture)) {
+        throw TooNew{architecture};
+    }
 }
 
 Type Decoder::type() {
@@ -331,6 +373,19 @@ Slot Decoder::second_result() {
     return result(instruction_->second_result.value_or(ptx::Operand()), pred);
 }
 
+Slot Decoder::pointer(const ptx::Operand& address) {
+    require(address.is_address);
+    ptx::Operand base = address;
+    base.value = 0;
+    const Slot first = source(base, b64);
+    if (address.value == 0) {
+        return first;
+    }
+    const Slot sum = temporary();
+    emit(add_offset, {sum, first}).number = address.value;
+    return sum;
+}
+
 bool Decoder::is_argument(const ptx::Operand& operand) const {
     return symbol_.function->is_kernel &&
            (operand.kind != Kind::variable || operand.index < symbol_.function->parameters.size());
@@ -368,7 +423,7 @@ void Decoder::emit_simple(Handler handler, Type result_type, std::initializer_li
     emit(handler, {}, mode).slots = slots;
 }
 
-CallDetails& Decoder::add_details(Op& op) {
+Details& Decoder::add_details(Op& op) {
     op.details = &program_.details.emplace_back();
     return program_.details.back();
 }

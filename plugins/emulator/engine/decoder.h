@@ -18,6 +18,11 @@ constexpr Type pred{Type::Kind::pred, 1};
 // The instruction is not one that the engine has.
 struct Unknown {};
 
+// It is one that the device's generation lacks.
+struct TooNew {
+    int architecture;
+};
+
 inline void require(bool is_known) {
     if (!is_known) {
         throw Unknown();
@@ -38,6 +43,7 @@ public:
     Function run();
 
     std::string_view name() const { return instruction_->name; }
+    Place place() const { return site_->place; }
     // These use up the modifier that they find. One that is left over makes the instruction
     // unknown.
     bool has(std::string_view modifier);
@@ -45,6 +51,11 @@ public:
     int choice(Words choices, int otherwise);
     int choice(Words choices);
     void ignore(Words modifiers);
+    // The first modifier that is left and starts so, or nothing.
+    std::string_view take(std::string_view start = "");
+    std::size_t modifiers_left() const { return modifiers_.size(); }
+    // Throws TooNew, unless the instruction is from the emulator's headers, which mark it .any_gpu.
+    void needs(int architecture);
     Type type();
     ptx::Space space();
     // It tells the families apart that share a name, as in add.s32 and add.f32.
@@ -57,8 +68,13 @@ public:
     Slot result(const ptx::Operand& operand, Type type);
     Slot source(std::size_t index, Type type) { return source(operand(index), type); }
     Slot result(Type type) { return result(operand(0), type); }
+    bool is_predicate(const ptx::Operand& operand) const {
+        return operand.kind == ptx::Operand::Kind::reg && body_.registers[operand.index] == pred;
+    }
     bool has_second_result() const { return instruction_->second_result.has_value(); }
     Slot second_result();
+    // An address, with its offset added.
+    Slot pointer(const ptx::Operand& address);
     Slot constant(std::uint64_t bits, Type type);
     // It lasts until the end of the instruction.
     Slot temporary();
@@ -75,12 +91,20 @@ public:
     // The usual shape: a result, and then a source for each of these types.
     void emit_simple(Handler handler, Type result_type, std::initializer_list<Type> sources,
                      std::uint32_t mode = 0);
-    CallDetails& add_details(Op& op);
+    Details& add_details(Op& op);
     Program& program() { return program_; }
 
 private:
     void lay_out_variables();
     void decode(const ptx::Instruction& instruction);
+    void mark_loops() const;
+
+    // In flows.cpp:
+    Slot slot_of(const ptx::Operand& operand) const;
+    void add_flow(std::size_t first_op);
+    void describe_access(Flow& flow, const ptx::Operand& address) const;
+    void watch_result();
+
     void end_block(const ptx::BasicBlock& block, std::size_t next);
     void set_line(ptx::Line line);
     Slot new_slot(std::uint32_t bytes);
@@ -98,6 +122,7 @@ private:
     std::map<std::pair<std::uint64_t, unsigned>, Slot> constants_;
     std::vector<Slot> temporaries_;
     std::vector<std::size_t> branches_;
+    const Details* maths_call_ = nullptr; // whose result has not been loaded yet
 
     const Site* site_ = &Site::numbered(0);
     const ptx::Instruction* instruction_ = nullptr;

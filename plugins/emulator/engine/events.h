@@ -32,6 +32,15 @@ struct Strength {
     bool releases = false;
 };
 
+// What goes on beside the thread that starts it. Each kind has its own waits.
+enum class AsyncKind : std::uint8_t {
+    none,
+    copy,      // cp.async
+    bulk_load, // it ends at an mbarrier
+    bulk_store,
+    product // wgmma
+};
+
 // What some lanes of a warp do in one piece of memory, with one instruction.
 struct Access {
     const Op& op;
@@ -46,10 +55,15 @@ struct Access {
     bool is_consecutive = false;               // each lane's bytes follow those of the lane before
     const std::byte* values = nullptr; // that were read, by lane; may be null if none is poison
     Lanes changing = 0;                // the lanes that write a different value
+    AsyncKind async = AsyncKind::none;
+    int issuer = -1; // the lane that starts a bulk copy, whose pieces then stand for the lanes
+    bool is_to_barrier = false; // an mbarrier
 
     bool reads() const { return action != Action::store; }
     bool writes() const { return action != Action::load; }
-    unsigned thread(unsigned lane) const { return warp * hardware::warp_size + lane; }
+    unsigned thread(unsigned lane) const {
+        return warp * hardware::warp_size + (issuer < 0 ? lane : issuer);
+    }
     Region range(unsigned lane) const { return {addresses[lane], bytes}; }
 };
 
@@ -70,7 +84,10 @@ struct BlockResumes {
     const Block& block;
 };
 // Or goes on unchecked, or has failed.
-struct BlockEnds {};
+struct BlockEnds {
+    const Block& block;
+    bool has_ended;
+};
 struct BlockBarrier {};
 // For a barrier of only some of the block's warps: one of them comes to it, or goes on from it.
 struct PartialBarrier {
@@ -78,7 +95,7 @@ struct PartialBarrier {
     unsigned warp;
     bool is_passed;
 };
-// __syncwarp() orders memory; a shuffle or a vote does not.
+// __syncwarp() orders memory; a shuffle, a vote or a tensor core does not.
 struct LanesMeet {
     unsigned warp;
     Lanes lanes;
@@ -91,6 +108,85 @@ struct Fence {
     Lanes lanes;
     bool is_block_scope;
     Place place;
+};
+
+// A barrier that works in phases, by its address: an mbarrier, or that of a cluster.
+struct PhasesStart {
+    std::uintptr_t barrier;
+};
+struct Arrival {
+    const Op& op;
+    const Warp& warp;
+    Lanes lanes;
+    std::uintptr_t barrier;
+    AsyncKind ending; // the lanes' earlier copies of this kind end with the phase
+};
+struct PhaseEnds {
+    std::uintptr_t barrier;
+};
+// The lanes have waited for the phase that ended last.
+struct PhasePassed {
+    const Op& op;
+    const Warp& warp;
+    Lanes lanes;
+    std::uintptr_t barrier;
+};
+
+// All of these are about the warp's running lanes.
+struct GroupCommitted {
+    const Warp& warp;
+    AsyncKind kind;
+};
+struct GroupsAwaited {
+    const Op& op;
+    const Warp& warp;
+    AsyncKind kind;
+    unsigned left;   // of the latest groups
+    bool only_reads; // the sources are free, but the targets may not be written yet
+};
+struct ProxyFence {
+    const Warp& warp;
+};
+// For the kernel before this one in its stream.
+struct DependencyAwaited {
+    const Op& op;
+    const Warp& warp;
+};
+
+// These two make their block follow its values from then on.
+struct UndefinedValue {
+    const Op& op; // its text is a file, a line and what the value is, on a line each
+    const Warp& warp;
+    Lanes lanes;
+    bool is_of_variable; // and not a result that only another thread gets
+};
+// An infinity or a NaN, from finite numbers.
+struct NonFiniteValue {
+    const Op& op;
+    const Warp& warp;
+    Lanes lanes;
+    Slot slot;
+    bool is_overflow; // of a sum or a product
+};
+// And these come only while it does.
+struct LanesShuffle {
+    const Op& op;
+    const Warp& warp;
+    Lanes lanes;
+    const std::uint32_t* sources; // by lane
+};
+// By a function of the emulator's, such as printf.
+struct StackRead {
+    const Op& op;
+    const Warp& warp;
+    unsigned lane;
+    std::uint32_t offset;
+};
+
+// After a launch in which any block has printed.
+struct KernelPrinted {
+    Place call;
+    Place launch;
 };
 
 // How often an instruction ran.
@@ -107,11 +203,16 @@ struct OpsCounted {
 
 using KernelEvent =
     std::variant<GridStarts, GridEnds, GridUnchecked, GridBarrier, BlockStarts, BlockResumes,
-                 BlockEnds, BlockBarrier, PartialBarrier, LanesMeet, Fence, OpsCounted>;
+                 BlockEnds, BlockBarrier, PartialBarrier, LanesMeet, Fence, PhasesStart, Arrival,
+                 PhaseEnds, PhasePassed, GroupCommitted, GroupsAwaited, ProxyFence,
+                 DependencyAwaited, UndefinedValue, NonFiniteValue, LanesShuffle, StackRead,
+                 KernelPrinted, OpsCounted>;
 
 // These are defined in listeners.cpp.
 void notify(const KernelEvent& event);
 void check_access(const Access& access);
 void count_access(const Access& access);
+// Before the instruction runs.
+void follow_values(const Flow& flow, const Warp& warp);
 
 } // namespace gpulab::emulator

@@ -1,6 +1,7 @@
 // Explains why threads cannot go on, or should not count on it.
-#include "block.h"
+#include "cluster.h"
 #include "instructions/meetings.h"
+#include "instructions/memory_barriers.h"
 #include "report.h"
 
 #include <fmt/format.h>
@@ -18,6 +19,34 @@ const Path* find_path(const Warp& warp, Path::State state) {
     return found == warp.paths.end() ? nullptr : &*found;
 }
 
+const Path* path_of_lane(const Warp& warp, unsigned lane) {
+    const auto found = std::ranges::find_if(
+        warp.paths, [&](const Path& path) { return (path.lanes >> lane & 1) != 0; });
+    return found == warp.paths.end() ? nullptr : &*found;
+}
+
+Fault explain_partial_warp(const Warp& warp, const Path& waiting) {
+    Lanes here = 0;
+    for (const Path& path : warp.paths) {
+        here |= path.at == waiting.at && path.frame == waiting.frame ? path.lanes : 0;
+    }
+    const unsigned absent = std::countr_one(here);
+    const Path* const other = path_of_lane(warp, absent);
+    const bool exists = (warp.all >> absent & 1) != 0;
+    const Place elsewhere = other != nullptr ? other->at->site->place : Place();
+    return {error("partial_warp",
+                  fmt::format("{} is in a tensor-core operation, which needs all 32 lanes of its "
+                              "warp, but lane {} {}",
+                              warp.thread_name(std::countr_zero(here)), absent,
+                              !exists            ? "does not exist"
+                              : other == nullptr ? "has ended"
+                                                 : "waits" + at(elsewhere)),
+                  {waiting.at->site->place, exists ? elsewhere : warp.block.launch().place},
+                  exists
+                      ? "Put the call only under conditions that are the same for the whole warp."
+                      : "Make the size of a block a multiple of 32.")};
+}
+
 Fault explain_missing_lane(const Warp& warp, const Path& waiting) {
     const unsigned waiter = std::countr_zero(waiting.lanes);
     const Lanes mask = member_mask(waiting, waiter);
@@ -25,8 +54,7 @@ Fault explain_missing_lane(const Warp& warp, const Path& waiting) {
     unsigned absent = 0;
     for (Lanes named = mask & warp.live; named != 0; named &= named - 1) {
         absent = std::countr_zero(named);
-        other = &*std::ranges::find_if(
-            warp.paths, [&](const Path& path) { return (path.lanes >> absent & 1) != 0; });
+        other = path_of_lane(warp, absent);
         if (other->state != Path::State::at_meeting || other->at->mode != waiting.at->mode ||
             ((member_mask(*other, absent) ^ mask) & warp.live) != 0) {
             break;
@@ -61,9 +89,22 @@ Fault Block::explain_split_barrier(const Barrier& barrier, const Warp& warp, con
 
 Fault Block::explain_deadlock() const {
     for (const Warp& warp : warps_) {
+        if (const Path* waiting = find_path(warp, Path::State::gathering)) {
+            return explain_partial_warp(warp, *waiting);
+        }
         if (const Path* waiting = find_path(warp, Path::State::at_meeting)) {
             return explain_missing_lane(warp, *waiting);
         }
+    }
+    if (const unsigned of_warpgroups = barriers_in_use_ >> barrier_count; of_warpgroups != 0) {
+        const Barrier& barrier = barriers_[barrier_count + std::countr_zero(of_warpgroups)];
+        return {error("partial_warp",
+                      fmt::format("{} waits for wgmma, which needs all 128 threads of its "
+                                  "warpgroup, and only {} come",
+                                  thread_name(barrier.first_thread), barrier.arrived),
+                      {barrier.op->site->place},
+                      "A warpgroup is four warps, from a thread whose index is a multiple of 128. "
+                      "Let all of them make the same calls.")};
     }
     const Barrier& barrier = barriers_[std::countr_zero(barriers_in_use_)];
     return {
@@ -74,6 +115,45 @@ Fault Block::explain_deadlock() const {
                           barrier.expected != 0 ? barrier.expected : live_, barrier.arrived),
               {barrier.op->site->place},
               "All threads that a barrier counts must use it, with the same number.")};
+}
+
+// A wait at an mbarrier says more than one at the cluster's barrier.
+Fault Cluster::explain_endless_wait() const {
+    const Block* chosen = nullptr;
+    for (const Block& block : blocks_) {
+        if (stops_[block.rank_in_cluster()] == Block::Stop::polling &&
+            (chosen == nullptr || chosen->activity.failed_wait.barrier == 0)) {
+            chosen = &block;
+        }
+    }
+    const unsigned thread = chosen->activity.failed_wait.thread;
+    const std::uintptr_t barrier = chosen->activity.failed_wait.barrier;
+    const auto endless = [&](const std::string& what, const char* advice) -> Fault {
+        std::vector<Place> places = {chosen->activity.failed_wait.op->site->place};
+        if (barrier != 0) {
+            const Block::BarrierUses& sites = chosen->barrier_uses[barrier];
+            places.insert(places.end(), {sites.bytes, sites.arrival, sites.start});
+        }
+        return {error("endless_wait", chosen->thread_name(thread) + " waits for ever " + what,
+                      places, advice)};
+    };
+    if (barrier == 0) {
+        return endless("at the cluster's barrier, to which not all threads come",
+                       "Every thread of every block in the cluster must reach it.");
+    }
+    const MemoryBarrier state = *std::bit_cast<const MemoryBarrier*>(barrier);
+    if (const std::int64_t bytes = state.bytes; bytes != 0 && (state.pending == 0 || bytes < 0)) {
+        return endless(
+            fmt::format("at an mbarrier that has got {} {} bytes than it expects", std::abs(bytes),
+                        bytes > 0 ? "fewer" : "more"),
+            "In each phase, expect exactly the bytes of the copies that name this barrier.");
+    }
+    const unsigned expected = state.expected, come = expected - state.pending;
+    return endless(fmt::format("at an mbarrier that has had {} of its {} arrivals", come, expected),
+                   come == 0
+                       ? "Check that the wait is for the right phase: its parity starts at 0, "
+                         "and flips each time that the barrier is used."
+                       : "Initialise the barrier with the number of arrivals in one phase.");
 }
 
 void Block::check_grid_barrier() const {

@@ -50,13 +50,14 @@ std::uint64_t seeded_stride(std::uint64_t seed, std::uint64_t blocks) {
 
 // A library's kernel may count on the order in which a GPU starts blocks, as CUB's scan does.
 Grid::Grid(const Launch& launch, GridMode mode)
-    : launch_(launch), mode_(mode), blocks_(launch.shape.blocks.volume()),
-      most_resident_(resident_blocks(launch)),
-      stride_(launch.kernel->place.line == 0 ? 0 : seeded_stride(mode.seed, blocks_)),
+    : launch_(launch), mode_(mode), clusters_(launch.shape.clusters().volume()),
+      most_resident_(
+          std::max<std::uint64_t>(resident_blocks(launch) / launch.shape.cluster.volume(), 1)),
+      stride_(launch.kernel->place.line == 0 ? 0 : seeded_stride(mode.seed, clusters_)),
       earlier_steps_(coverage.all_steps + steps_for_launch),
       next_report_(next_report_after(coverage.all_steps)),
-      op_counts_(mode.is_counted ? launch.kernel->optimised->ops.size() : 0),
-      end_position_(blocks_), is_checking_(mode.plan != nullptr),
+      op_counts_(mode.is_counted ? launch.kernel->optimised->ops.size() : 0), progress_(launch),
+      end_position_(clusters_), is_checking_(mode.plan != nullptr),
       may_widen_(mode.seed == 0 && !mode.is_counted && !settings.has_step_limit()) {}
 
 std::optional<Fault> Grid::run() {
@@ -71,13 +72,13 @@ std::optional<Fault> Grid::run() {
         notify(OpsCounted{*launch_.kernel->optimised, op_counts_, most_accesses_});
     }
     if (mode_.rehearsal == nullptr) {
-        coverage.blocks += blocks_;
+        coverage.blocks += launch_.shape.blocks.volume();
         coverage.all_steps = earlier_steps_ + steps_;
         // A race that waits for the end of its block may be the cause of the fault.
         if (fault_) {
             report().fail(*fault_);
         }
-        std::ranges::for_each(all_, &Block::stop_checking);
+        std::ranges::for_each(all_, &Cluster::stop_checking);
     }
     return fault_;
 }
@@ -86,8 +87,8 @@ void Grid::work() {
     Lock lock(mutex_);
     for (Block::Stop stop = Block::Stop::ended; !has_failed();) {
         try {
-            if (Block* block = take_block(stop != Block::Stop::ended)) {
-                run_block(*block, lock, stop);
+            if (Cluster* cluster = take_cluster(stop != Block::Stop::ended)) {
+                run_cluster(*cluster, lock, stop);
                 widen_if_slow();
             } else if (running_ != 0) {
                 changed_.wait(lock);
@@ -107,14 +108,14 @@ void Grid::work() {
     changed_.notify_all();
 }
 
-Block* Grid::take_block(bool prefers_new) {
+Cluster* Grid::take_cluster(bool prefers_new) {
     const bool may_start =
         next_position_ < end_position_ && waiting_.size() + at_barrier_.size() + running_ <
                                               std::max<std::uint64_t>(most_resident_, workers_);
     if (!waiting_.empty() && !(prefers_new && may_start)) {
-        Block* block = waiting_.front();
+        Cluster* cluster = waiting_.front();
         waiting_.pop_front();
-        return block;
+        return cluster;
     }
     if (!may_start) {
         return nullptr;
@@ -122,15 +123,15 @@ Block* Grid::take_block(bool prefers_new) {
     if (unused_.empty()) {
         unused_.push_back(&all_.emplace_back(*this));
     }
-    Block* block = unused_.back();
+    Cluster* cluster = unused_.back();
     unused_.pop_back();
     const auto [position, is_checked] = next_position();
-    coverage.checked_blocks += is_checked ? 1 : 0;
-    block->start(mode_.seed == 0 || stride_ == 0
-                     ? position
-                     : (__uint128_t{position} * stride_ + mode_.seed) % blocks_,
-                 is_checked);
-    return block;
+    coverage.checked_blocks += is_checked ? cluster->size() : 0;
+    cluster->start(mode_.seed == 0 || stride_ == 0
+                       ? position
+                       : (__uint128_t{position} * stride_ + mode_.seed) % clusters_,
+                   is_checked);
+    return cluster;
 }
 
 // Once checking has cost enough, it is kept for a sample. Races show between the first block and
@@ -150,50 +151,52 @@ Grid::Next Grid::next_position() {
     return {--end_position_, true};
 }
 
-void Grid::run_block(Block& block, Lock& lock, Block::Stop& stop) {
+void Grid::run_cluster(Cluster& cluster, Lock& lock, Block::Stop& stop) {
     ++running_;
     lock.unlock();
     try {
-        stop = block.run();
+        stop = cluster.run();
     } catch (...) {
         lock.lock();
         throw;
     }
     lock.lock();
     --running_;
-    idle_turns_ = stop == Block::Stop::polling && !block.has_made_progress && running_ == 0
+    idle_turns_ = stop == Block::Stop::polling && !cluster.activity().has_made_progress &&
+                          !cluster.activity().has_read_clock && running_ == 0
                       ? idle_turns_ + 1
                       : 0;
     if (stop == Block::Stop::ended) {
-        last_ended_ = block.rank();
-        unused_.push_back(&block);
+        last_ended_ = cluster.block(0).rank();
+        progress_.add_blocks(cluster.size());
+        unused_.push_back(&cluster);
     } else if (stop == Block::Stop::polling) {
-        waiting_.push_back(&block);
-        watch_for_host(block);
+        waiting_.push_back(&cluster);
+        watch_for_host(cluster);
     } else {
-        at_barrier_.push_back(&block);
+        at_barrier_.push_back(&cluster);
     }
 }
 
-void Grid::watch_for_host(const Block& block) {
-    if (idle_turns_ > most_idle_turns && block.host_poll != nullptr) {
+void Grid::watch_for_host(const Cluster& cluster) {
+    if (idle_turns_ > most_idle_turns && cluster.activity().host_poll != nullptr) {
         throw Fault{error(
             "unsupported",
             "a kernel reads the host's memory again and again, as if it waited for the host",
-            {block.host_poll->site->place},
+            {cluster.activity().host_poll->site->place},
             "The emulator runs a kernel to its end before the host goes on, so this needs a GPU.")};
     }
 }
 
 void Grid::open_barrier() {
-    if (at_barrier_.size() != blocks_) {
+    if (at_barrier_.size() != clusters_) {
         const Extent& blocks = launch_.shape.blocks;
+        const Block& waiting = at_barrier_.back()->block(0);
         throw Fault{error(
             "grid_barrier",
             fmt::format("block {} waits at grid.sync(), but block {} has ended without reaching it",
-                        blocks.index_name(at_barrier_.back()->rank()),
-                        blocks.index_name(last_ended_)),
-            {at_barrier_.back()->barrier_place()},
+                        blocks.index_name(waiting.rank()), blocks.index_name(last_ended_)),
+            {waiting.barrier_place()},
             "Every block must reach each grid.sync(), so do not return before it.")};
     }
     if (is_checking_) {
@@ -203,21 +206,21 @@ void Grid::open_barrier() {
         // The blocks that were last before the barrier are first after it.
         std::ranges::reverse(at_barrier_);
     }
-    for (Block* block : std::exchange(at_barrier_, {})) {
-        block->pass_grid_barrier();
-        waiting_.push_back(block);
+    for (Cluster* cluster : std::exchange(at_barrier_, {})) {
+        cluster->pass_grid_barrier();
+        waiting_.push_back(cluster);
     }
     changed_.notify_all();
 }
 
 void Grid::widen_if_slow() {
-    if (!may_widen_ || is_checking_ || std::ranges::any_of(all_, &Block::is_checked) ||
+    if (!may_widen_ || is_checking_ || std::ranges::any_of(all_, &Cluster::checked_blocks) ||
         std::chrono::steady_clock::now() - start_ < worth_sharing) {
         return;
     }
     may_widen_ = false;
     try {
-        for (; workers_ < std::min<std::uint64_t>(cores(), blocks_); ++workers_) {
+        for (; workers_ < std::min<std::uint64_t>(cores(), clusters_); ++workers_) {
             start_helper([this] { work(); });
         }
     } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer cores do it all
@@ -228,7 +231,10 @@ void Grid::add_steps(Block& block, std::uint64_t steps) {
     if (has_failed()) {
         throw Abandoned();
     }
-    steps_ += steps;
+    constexpr std::uint64_t between_looks = 1 << 18;
+    if ((steps_ += steps) % between_looks < steps) {
+        progress_.show_if_due();
+    }
     if (settings.has_step_limit()) {
         keep_to_step_limit();
     }
@@ -266,8 +272,10 @@ void Grid::count_time() {
 
 // No other block runs beside one that is checked.
 void Grid::stop_checking() {
-    coverage.checked_blocks -= std::ranges::count_if(all_, &Block::is_checked);
-    std::ranges::for_each(all_, &Block::stop_checking);
+    for (Cluster& cluster : all_) {
+        coverage.checked_blocks -= cluster.checked_blocks();
+        cluster.stop_checking();
+    }
     is_checking_ = false;
     notify(GridUnchecked{});
 }

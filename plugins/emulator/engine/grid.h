@@ -1,11 +1,12 @@
-// One run of a launch: deals its blocks to the cores, and holds the grid barrier.
+// One run of a launch: deals its clusters of blocks to the cores, and holds the grid barrier.
 //
-// Blocks that are checked, counted or seeded run one at a time, in an order that repeats. A block
+// Those that are checked, counted or seeded run one at a time, in an order that repeats. One
 // that seems to wait for another is set aside, as long as the device has room for more.
 #pragma once
 
-#include "block.h"
 #include "check_plan.h"
+#include "cluster.h"
+#include "progress.h"
 #include "rehearsal.h"
 #include "report.h"
 
@@ -42,22 +43,23 @@ public:
     void note_accesses(std::uint64_t of_a_thread) {
         most_accesses_ = std::max(most_accesses_, of_a_thread);
     }
+    std::atomic<const Op*> printing_call = nullptr;
 
 private:
     using Lock = std::unique_lock<std::mutex>;
 
-    // A block, by its position in the order of the launch.
+    // A cluster, by its position in the order of the launch.
     struct Next {
         std::uint64_t position;
         bool is_checked;
     };
 
     void work();
-    Block* take_block(bool prefers_new);
+    Cluster* take_cluster(bool prefers_new);
     Next next_position();
-    void run_block(Block& block, Lock& lock, Block::Stop& stop);
+    void run_cluster(Cluster& cluster, Lock& lock, Block::Stop& stop);
     void open_barrier();
-    void watch_for_host(const Block& block);
+    void watch_for_host(const Cluster& cluster);
     void widen_if_slow();
     void keep_to_step_limit();
     void count_time();
@@ -67,7 +69,7 @@ private:
     const Report& report_ = report();
     const Launch& launch_;
     const GridMode mode_;
-    const std::uint64_t blocks_;
+    const std::uint64_t clusters_;
     const std::uint64_t most_resident_;
     const std::uint64_t stride_;
     const std::uint64_t earlier_steps_;
@@ -78,6 +80,7 @@ private:
     std::uint64_t most_accesses_ = 0;
     std::atomic<std::uint64_t> steps_ = 0;
     std::atomic<bool> has_fault_ = false;
+    Progress progress_;
 
     // All below needs the mutex.
     std::mutex mutex_;
@@ -86,15 +89,15 @@ private:
     std::uint64_t next_position_ = 0;
     std::uint64_t end_position_;
     std::uint64_t last_ended_ = 0;
-    bool is_checking_; // some of the blocks that are still to start
+    bool is_checking_; // some of the clusters that are still to start
     bool may_widen_;
     unsigned workers_ = 1;
     unsigned running_ = 0;
     unsigned idle_turns_ = 0;
-    std::deque<Block> all_;
-    std::vector<Block*> unused_;
-    std::deque<Block*> waiting_;
-    std::vector<Block*> at_barrier_;
+    std::deque<Cluster> all_;
+    std::vector<Cluster*> unused_;
+    std::deque<Cluster*> waiting_;
+    std::vector<Cluster*> at_barrier_;
 };
 
 } // namespace gpulab::emulator

@@ -1,6 +1,7 @@
 #include "hardware.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace gpulab::emulator::hardware {
 namespace {
@@ -44,6 +45,16 @@ void select_generation(int architecture) {
         selected = known.architecture <= architecture ? known : selected;
     }
     selected.architecture = architecture;
+}
+
+void select_device_of_labs() {
+    selected = general;
+    selected.architecture = 90;
+    asked_for = std::numeric_limits<int>::max();
+}
+
+bool has_features_of(int architecture) {
+    return asked_for == 0 || selected.architecture >= architecture;
 }
 
 unsigned occupancy(unsigned threads, std::uint64_t shared_bytes) {

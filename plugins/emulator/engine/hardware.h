@@ -16,6 +16,10 @@ constexpr std::uint64_t memory = 8ULL << 30;
 constexpr unsigned shared_per_block = 48 << 10;
 constexpr unsigned most_shared_per_block = 227 << 10; // in any generation
 
+constexpr unsigned warpgroup_size = 128;
+constexpr unsigned portable_cluster_size = 8;
+constexpr unsigned max_cluster_size = 16;
+
 // Few, so that a grid that is sized to fill the device stays small.
 constexpr unsigned multiprocessors = 8;
 
@@ -35,6 +39,10 @@ struct Generation {
 const Generation& generation();
 // What -arch=sm_XY asks for. If several files differ, the latest generation is taken.
 void select_generation(int architecture);
+// Labs and solutions run on this one, whatever their files ask for.
+void select_device_of_labs();
+// Whether the device has what came with this generation. With no -arch it has everything.
+bool has_features_of(int architecture);
 
 constexpr unsigned warps_for(unsigned threads) {
     return (threads + warp_size - 1) / warp_size;

@@ -75,8 +75,12 @@ void run_grid(const Launch& launch) {
     const GridMode mode{.seed = seed,
                         .plan = is_checked ? &plan : nullptr,
                         .is_counted = settings.is_counting && !is_rehearsed};
-    if (std::optional<Fault> fault = Grid(launch, mode).run(); fault || rehearsal_fault) {
+    Grid grid(launch, mode);
+    if (std::optional<Fault> fault = grid.run(); fault || rehearsal_fault) {
         report().fail(std::move(fault ? *fault : *rehearsal_fault));
+    }
+    if (const Op* call = grid.printing_call) {
+        notify(KernelPrinted{call->site->place, launch.place});
     }
     notify(GridEnds{});
     std::fflush(stdout);

@@ -33,6 +33,9 @@ struct Kernel {
 
     std::optional<std::uint64_t> dynamic_shared_limit; // from cudaFuncSetAttribute
     int shared_carveout = -1;
+    int architecture = 0;          // that it was compiled for
+    std::optional<Extent> cluster; // from __cluster_dims__
+    bool allows_large_clusters = false;
 
     std::uint64_t most_dynamic_shared() const;
 };
@@ -42,6 +45,12 @@ struct Shape {
     Extent threads;
     std::uint64_t shared_bytes = 0;
     bool is_cooperative = false;
+    Extent cluster{1, 1, 1};
+    bool starts_early = false; // before the kernel ahead of it in the stream has ended
+
+    Extent clusters() const {
+        return {blocks.x / cluster.x, blocks.y / cluster.y, blocks.z / cluster.z};
+    }
 };
 
 // A copy of the bits of each argument. Copies of this object share them.

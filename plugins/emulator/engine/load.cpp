@@ -13,7 +13,9 @@ constexpr std::uint32_t shared_gap = 4096;
 
 class Loader {
 public:
-    explicit Loader(const Symbol& kernel) : kernel_(kernel) {}
+    Loader(const Symbol& kernel, bool is_checked) : kernel_(kernel) {
+        program_.is_checked = is_checked;
+    }
 
     Program run() {
         decode_all();
@@ -22,8 +24,14 @@ public:
             dynamic_offset_ = shared_end_;
             program_.ops.clear();
             program_.details.clear();
+            program_.flows.clear();
             program_.functions.clear();
             decode_all();
+        }
+        program_.flows_by_op.resize(program_.ops.size());
+        for (const Flow& flow : program_.flows) {
+            std::fill(&program_.flows_by_op[flow.first_op], &program_.flows_by_op[flow.last_op] + 1,
+                      &flow);
         }
         program_.dynamic_shared_offset = shared_end_;
         program_.kernel = &program_.functions.at(kernel_.address);
@@ -92,8 +100,8 @@ private:
 
 } // namespace
 
-Program load_program(const Symbol& kernel) {
-    return Loader(kernel).run();
+Program load_program(const Symbol& kernel, bool is_checked) {
+    return Loader(kernel, is_checked).run();
 }
 
 } // namespace gpulab::emulator

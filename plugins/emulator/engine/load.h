@@ -33,7 +33,7 @@ public:
     const ptx::Module ptx;
 };
 
-Program load_program(const Symbol& kernel);
+Program load_program(const Symbol& kernel, bool is_checked);
 
 // Where each parameter of a kernel is, among its arguments.
 std::vector<StackPart> lay_out_parameters(const ptx::Function& kernel);

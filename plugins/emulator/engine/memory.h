@@ -8,6 +8,7 @@
 
 namespace gpulab::emulator {
 
+class Block;
 struct Launch;
 
 // Fills what a GPU leaves undefined, so that no program is right by relying on zeros.
@@ -22,6 +23,11 @@ constexpr bool is_in_window(std::uint64_t pointer, std::uint64_t window) {
     return pointer >> 56 == window >> 56;
 }
 
+// For the shared memory of another block in the cluster, the offset also has that block's rank + 1
+// from this bit on.
+constexpr unsigned block_shift = 24;
+constexpr std::uint64_t block_mask = 0xffULL << block_shift;
+
 // A buffer, a variable or the like.
 struct Memory : Region {
     enum class Kind {
@@ -34,6 +40,7 @@ struct Memory : Region {
     Kind kind = Kind::unseen;
     std::string name{};
     bool host_may_touch = false;
+    const Block* owner = nullptr;  // of shared memory
     mutable void* notes = nullptr; // for the checks
 };
 

@@ -77,6 +77,7 @@ void print(NativeCall& call) {
     }
     if (!call.is_rehearsed()) {
         std::fwrite(text.data(), 1, text.size(), stdout);
+        call.warp.block.grid().printing_call = &call.op;
     }
     call.set_result(arguments.count);
 }
@@ -116,29 +117,35 @@ void report_misaligned(NativeCall& call) {
     }
 }
 
-// The value may go unused, unless the thread updates it.
-void report_unset(NativeCall& call) {
-    const bool is_update = call.argument<int>(2) != 0;
+// The arguments are an address, and the bytes between two rows and in one. CUDA asks for a multiple
+// of 32 bytes, and GPUs need one of 16.
+void report_misplaced_matrix(NativeCall& call) {
+    const auto address = call.argument<std::uint64_t>(0);
+    const unsigned stride = call.argument<unsigned>(1), row = call.argument<unsigned>(2);
+    if (stride % 16 != 0) {
+        call.stop("misaligned",
+                  fmt::format("gives WMMA a matrix whose rows are {} bytes apart", stride),
+                  "The stride must be a multiple of 16 bytes: of 8 halves, or 4 floats. Pad each "
+                  "row to that.",
+                  cudaErrorMisalignedAddress);
+    }
+    const std::string problem =
+        fmt::format("gives WMMA a matrix that starts {} bytes past a multiple of 32", address % 32);
+    const char* const advice =
+        "Start each tile at a multiple of 32 bytes: of 16 halves, or 8 floats.";
+    if (address % std::min(row, 16U) != 0) {
+        call.stop("misaligned", problem, advice, cudaErrorMisalignedAddress);
+    }
     if (call.warp.block.is_checked()) {
-        report().add_once({"unwritten", call.place()}, [&] {
-            return Finding{
-                is_update ? Severity::error : Severity::warning,
-                "unwritten",
-                fmt::format("{} {} the local variable '{}' before it has a value",
-                            call.thread_name(), is_update ? "updates" : "computes with",
-                            text_argument(call, 0)),
-                {call.place(), {call.place().file, call.argument<int>(1)}},
-                "A local variable does not start as zero. Give it a value where it is declared."};
+        report().add_once({"misaligned", call.place()}, [&] {
+            return warning("misaligned", call.thread_name() + " " + problem, {call.place()},
+                           advice);
         });
     }
 }
 
 void tell_if_cooperative(NativeCall& call) {
     call.set_result(call.warp.block.launch().shape.is_cooperative ? 1 : 0);
-}
-
-void give_scratch(NativeCall& call) {
-    call.set_result(call.warp.block.scratch(call.warp.index, GPULAB_EMULATOR_SCRATCH_BYTES));
 }
 
 } // namespace
@@ -149,6 +156,9 @@ NativeCall::NativeCall(Warp& calling_warp, const Op& call) : warp(calling_warp),
 
 void NativeCall::read(std::uint64_t pointer, std::span<std::byte> bytes) const {
     move_bytes(warp, op, lane, pointer, bytes, Action::load);
+    if (warp.block.follows_values && is_in_window(pointer, local_window)) {
+        notify(StackRead{op, warp, lane, static_cast<std::uint32_t>(pointer)});
+    }
 }
 
 void NativeCall::write(std::uint64_t pointer, std::span<const std::byte> bytes) const {
@@ -181,9 +191,8 @@ const NativeTable& language_functions() {
                          {"gpulab_emulator_trap", trap},
                          {"gpulab_emulator_index_out_of_bounds", report_index},
                          {"gpulab_emulator_misaligned", report_misaligned},
-                         {"gpulab_emulator_unset_variable", report_unset},
                          {"gpulab_emulator_is_cooperative", tell_if_cooperative},
-                         {"gpulab_emulator_warp_scratch", give_scratch}};
+                         {"gpulab_emulator_misplaced_matrix", report_misplaced_matrix}};
     return table;
 }
 

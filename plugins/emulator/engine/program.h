@@ -1,12 +1,14 @@
 // A kernel and the functions that it calls, ready to run.
 #pragma once
 
+#include "flow.h"
 #include "hardware.h"
 #include "place.h"
 
 #include <array>
 #include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 
 namespace gpulab::emulator {
@@ -19,9 +21,6 @@ struct Op;
 using Lanes = std::uint32_t;
 constexpr Lanes all_lanes = ~0U;
 
-// Where a value of each lane is, as an offset among a warp's registers.
-using Slot = std::uint32_t;
-
 // Runs an instruction for the warp's running lanes. Returns the next, or `leave_path`.
 using Handler = const Op* (*)(const Op&, Warp&);
 
@@ -31,6 +30,7 @@ struct Site {
     unsigned number = 0;        // small, and 0 if there are too many
     bool is_in_library = false; // `place` is then the program's call of the library
     bool is_copy = false;       // of a struct, whose padding may never have been written
+    mutable bool is_in_loop = false;
 
     static constexpr unsigned most = (1 << 14) - 1;
     static const Site& at(const std::string& path, unsigned line, unsigned column);
@@ -46,11 +46,14 @@ struct StackPart {
 // A function that the emulator provides. It is called for one lane at a time.
 using Native = void (*)(NativeCall&);
 
-struct CallDetails {
+// What does not fit an Op.
+struct Details {
     std::vector<StackPart> arguments;
     StackPart result;
     Native native = nullptr;
-    std::string text{}; // of an instruction that cannot run
+    std::string text{};                // for its messages
+    std::vector<Slot> slots{};         // of a matrix
+    std::shared_ptr<const void> own{}; // the handler's
 };
 
 struct Op {
@@ -61,8 +64,11 @@ struct Op {
     std::int64_t number = 0;     // an offset, or the distance of a branch
     std::uint32_t mode = 0;      // the handler's own
     Tally tally = Tally::none;   // what a profile counts it as, besides a step
+    std::uint8_t pointer : 7 =
+        0; // the kernel's argument that its address comes from, counted from 1
+    bool is_restricted : 1 = false; // that argument is __restrict__
     const Site* site = nullptr;
-    const CallDetails* details = nullptr;
+    const Details* details = nullptr;
 };
 
 // After every instruction, so that one comparison ends a run of them.
@@ -89,9 +95,15 @@ struct SharedVariable {
 
 struct Program {
     std::vector<Op> ops;
-    std::deque<CallDetails> details;
+    std::deque<Details> details;
     std::map<std::uintptr_t, Function> functions; // by address
     const Function* kernel = nullptr;
+
+    // Only the compilation that is checked has flows.
+    bool is_checked = false;
+    std::deque<Flow> flows;
+    std::vector<const Flow*> flows_by_op;
+    const Flow* flow_of(const Op& op) const { return flows_by_op[&op - ops.data()]; }
 
     // They lie apart, so that an overrun of one does not land in the next.
     std::vector<SharedVariable> shared;
@@ -99,7 +111,8 @@ struct Program {
     bool uses_dynamic_shared = false;
     std::uint64_t static_shared_bytes = 0; // as a GPU packs them
 
-    // It has volatile accesses or asks for the active lanes, so it counts on their moving in step.
+    // It has volatile accesses, asks for the active lanes or uses tensor cores, so it counts on
+    // the lanes moving in step.
     bool keeps_lanes_together = false;
 };
 

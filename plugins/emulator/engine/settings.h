@@ -19,6 +19,7 @@ struct Settings {
     std::uint64_t order = 0; // 0 runs threads by index; the others are seeded
     std::uint64_t step_limit = std::numeric_limits<std::uint64_t>::max();
     bool per_thread_default_stream = false;
+    double progress_seconds = 0; // after which a launch says how far it has come; 0 for never
 
     bool has_step_limit() const { return step_limit != Settings().step_limit; }
 };

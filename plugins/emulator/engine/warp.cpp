@@ -58,7 +58,7 @@ void Warp::start(const Program& program) {
     frames_.clear();
     paths.clear();
     paths.push_back({&program.ops[program.kernel->entry], &root_, all});
-    active = 0;
+    active = at_cluster_barrier = 0;
     fuel_ = rounds_per_turn;
     polls_ = 0;
 }
@@ -71,7 +71,9 @@ Warp::Turn Warp::run() {
     is_turn_over_ = has_polled_ = false;
     while (const Op* op = is_turn_over_ ? nullptr : take_path()) {
         can_run = true;
-        op = block.op_counts() != nullptr ? run_path<true>(op) : run_path<false>(op);
+        op = block.op_counts() != nullptr ? run_path<Extra::counts>(op)
+             : block.follows_values       ? run_path<Extra::flows>(op)
+                                          : run_path<Extra::none>(op);
         if (op != leave_path) {
             paths.push_back({op, frame, lanes});
         } else if (paths.size() == 1 && paths[0].state == State::at_barrier) {
@@ -136,14 +138,19 @@ const Op* Warp::take_one_of_paths() {
     return at;
 }
 
-template <bool is_counted>
+template <Warp::Extra extra>
 const Op* Warp::run_path(const Op* op) {
     std::uint64_t steps = 0;
     do {
-        if constexpr (is_counted) {
+        if constexpr (extra == Extra::counts) {
             OpCount& count = block.op_counts()[op - block.program().ops.data()];
             ++count.warps;
             count.lanes += std::popcount(lanes);
+        } else if constexpr (extra == Extra::flows) {
+            if (const Flow* flow = block.program().flow_of(*op);
+                flow != nullptr && op == &block.program().ops[flow->first_op]) {
+                follow_values(*flow, *this);
+            }
         }
         op = op->run(*op, *this);
         ++steps;
@@ -164,8 +171,44 @@ const Op* Warp::end_turn(const Op* to) {
     fuel_ = rounds_per_turn;
     is_turn_over_ = !is_waiting;
     has_polled_ = has_polled_ || is_waiting;
+    block.activity.has_worked |= !is_waiting;
     paths.push_back({to, frame, lanes, is_waiting ? State::polling : State::ready});
     return leave_path;
+}
+
+void Warp::give_way() {
+    polls_ = polls_of_a_wait;
+    fuel_ = 0;
+}
+
+const Op* Warp::retry(const Op& op) {
+    give_way();
+    return end_turn(&op);
+}
+
+const Op* Warp::gather(const Op& op) {
+    const auto is_here = [&](const Path& path) {
+        return path.state == State::gathering && path.at == &op && path.frame == frame;
+    };
+    Lanes here = lanes;
+    for (const Path& path : paths) {
+        here |= is_here(path) ? path.lanes : 0;
+    }
+    if (here != all_lanes) {
+        wait(op, State::gathering);
+        return leave_path;
+    }
+    paths.clear();
+    lanes = all_lanes;
+    stop_ = leave_path;
+    if (block.is_checked()) {
+        notify(LanesMeet{index, all_lanes, true, false});
+    }
+    return &op + 1;
+}
+
+void Warp::notice_following() {
+    stop_ = block.follows_values ? nullptr : stop_;
 }
 
 void Warp::make_room(const Frame& callee, const Op& op) {
@@ -243,7 +286,7 @@ void Warp::write_stack(unsigned lane, std::uint32_t offset, std::span<const std:
 }
 
 std::string Warp::thread_name(unsigned lane) const {
-    return block.thread_name(thread(lane));
+    return block.thread_name(thread(issuer < 0 ? lane : issuer));
 }
 
 Place Warp::place_of(const Op& op) const {

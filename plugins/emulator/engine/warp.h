@@ -34,7 +34,8 @@ struct Path {
         ready,
         polling,    // it seems to wait for another thread, so the others run first
         at_barrier, // `at` is then the instruction that it waits in
-        at_meeting  // the same, in a shuffle, a vote or the like
+        at_meeting, // the same, in a shuffle, a vote or the like
+        gathering   // the same, in one that the whole warp runs together
     };
 
     const Op* at;
@@ -89,6 +90,15 @@ public:
     void wait(const Op& op, Path::State state, std::uint8_t barrier = 0) {
         paths.push_back({&op, frame, lanes, state, barrier});
     }
+    // They have asked in vain for the end of a phase, so their turn ends with this round of their
+    // loop.
+    void give_way();
+    // Lets the others run, and then tries the instruction again.
+    const Op* retry(const Op& op);
+    // Goes on with all lanes, once they have all come here.
+    const Op* gather(const Op& op);
+    // Call it after an event that may have made the block follow its values.
+    void notice_following();
     const Op* call(const Op& op, const Function& callee, Lanes callers);
     const Op* leave_function();
     const Op* end_threads();
@@ -96,6 +106,9 @@ public:
     // A thread's stack. The lanes' words lie side by side, so that an access by all is one copy.
     std::byte* stack_byte(std::uint32_t offset, unsigned lane) {
         return &stack_[std::size_t{offset / 4} * 128 + std::size_t{lane} * 4 + offset % 4];
+    }
+    std::byte stack_value(std::uint32_t offset, unsigned lane) const {
+        return *const_cast<Warp*>(this)->stack_byte(offset, lane);
     }
     void read_stack(unsigned lane, std::uint32_t offset, std::span<std::byte> bytes);
     void write_stack(unsigned lane, std::uint32_t offset, std::span<const std::byte> bytes);
@@ -110,6 +123,8 @@ public:
     const Lanes all;
     Lanes live = 0;
     Lanes carries = 0; // of add.cc and the like
+    Lanes at_cluster_barrier = 0;
+    int issuer = -1; // see Access
     // Each has a lane, but for a moment a meeting leaves some that are empty.
     boost::container::static_vector<Path, 2 * std::size_t{hardware::warp_size}> paths;
     // In a seeded order these run until they wait, and only then the others.
@@ -125,7 +140,8 @@ public:
 private:
     const Op* take_path();
     const Op* take_one_of_paths();
-    template <bool is_counted>
+    enum class Extra { none, counts, flows };
+    template <Extra extra>
     const Op* run_path(const Op* op);
     const Op* end_turn(const Op* to);
     void make_room(const Frame& callee, const Op& op);

@@ -26,6 +26,7 @@ GPULAB_BOTH_SIDES_END
 #ifdef __CUDA__
 #include "emulator/atomics.h"
 #include "emulator/builtins.h"
+#include "emulator/clusters.h"
 #include "emulator/floats.h"
 #include "emulator/spaces.h"
 #include "emulator/sync.h"
@@ -39,6 +40,8 @@ GPULAB_BOTH_SIDES_END
 /* CCCL asks for the version by this name, and would announce each algorithm to a profiler. */
 #define CUDA_VERSION CUDART_VERSION
 #define CCCL_DISABLE_NVTX
+/* It would want the types of 8 bits that only later GPUs have. */
+#define CCCL_DISABLE_NVFP8_SUPPORT
 #endif
 
 #endif

@@ -14,6 +14,8 @@ public:
     void on(const RunStarts& /*event*/) { *this = {}; }
     void on(const WorkStarts& event);
     void on(const BytesCopied& event);
+    void on(const AllocatedInOrder& /*event*/) { unfinished_.erase(running_); }
+    void on(const FreedInOrder& /*event*/) { unfinished_.erase(running_); }
     void on(const WorkEnds& event);
 
     nlohmann::json pairs() const;

@@ -163,12 +163,16 @@ private:
         if (reader_.accept("[")) {
             Operand address = read_value();
             address.is_address = true;
+            if (reader_.accept(",")) { // [map, {x, y}]
+                address.parts = read_list().parts;
+            }
             reader_.expect("]");
             return address;
         }
-        if (reader_.next() != "{" && reader_.next() != "(") {
-            return read_value();
-        }
+        return reader_.next() == "{" || reader_.next() == "(" ? read_list() : read_value();
+    }
+
+    Operand read_list() {
         Operand list{Operand::Kind::list};
         for (const char* end = reader_.take() == "{" ? "}" : ")"; !reader_.accept(end);
              reader_.accept(",")) {

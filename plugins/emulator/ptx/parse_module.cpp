@@ -71,11 +71,18 @@ void read_function(Reader& reader, bool is_kernel, Module& module) {
         function.result = results.front();
     }
     while (!reader.next().empty() && reader.next() != "{" && reader.next() != ";") {
-        if (reader.take() == ".maxntid") {
-            function.most_threads = 1;
-            do {
-                function.most_threads *= reader.count();
-            } while (reader.accept(","));
+        const std::string_view word = reader.take();
+        if (word != ".maxntid" && word != ".reqnctapercluster") {
+            continue;
+        }
+        std::array<unsigned, 3> sizes = {1, 1, 1};
+        for (std::size_t i = 0; i < sizes.size() && (i == 0 || reader.accept(",")); ++i) {
+            sizes[i] = reader.count();
+        }
+        if (word == ".maxntid") {
+            function.most_threads = sizes[0] * sizes[1] * sizes[2];
+        } else {
+            function.cluster = sizes;
         }
     }
     if (!reader.accept(";")) {

@@ -1,6 +1,7 @@
 // PTX as data. Names are views of the text, which has to outlive them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -106,7 +107,8 @@ struct Function {
     std::vector<Variable> parameters{};
     std::optional<Variable> result{};
     unsigned most_threads = ~0U;
-    std::string_view body{}; // read only when it is needed
+    std::array<unsigned, 3> cluster{}; // zeros unless the kernel fixes its size
+    std::string_view body{};           // read only when it is needed
 };
 
 struct Module {

@@ -35,6 +35,7 @@ int device_count() {
 }
 
 void list_devices(const gpulab_reply* reply) {
+    hardware::select_device_of_labs();
     Json devices = Json::array();
     for (int index = 0; index < device_count(); ++index) {
         devices.push_back(
@@ -60,6 +61,7 @@ gpulab_status open_device(int32_t index) {
             "there is no emulator {}; GPULAB_EMULATOR_DEVICES sets how many there are", index);
         return GPULAB_ERROR;
     }
+    hardware::select_device_of_labs();
     return GPULAB_OK;
 }
 
@@ -139,6 +141,7 @@ void begin_case(const char* request) {
                 .seed = json.value("seed", std::uint64_t{0}),
                 .order = json.value("order", std::uint64_t{0}),
                 .step_limit = json.value("step_limit", Settings().step_limit)};
+    hardware::select_device_of_labs();
     coverage = {};
     is_in_solve = false;
     report().clear();

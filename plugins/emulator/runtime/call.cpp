@@ -31,6 +31,14 @@ bool Call::is_result_ignored() const {
                            std::string_view(function).starts_with(ignored_function));
 }
 
+void check_flags(unsigned flags, unsigned known) {
+    if ((flags & ~known) != 0) {
+        refuse(cudaErrorInvalidValue, "invalid_argument",
+               fmt::format("it has no flag {:#x}", flags & ~known),
+               "Pass this call's own flags, and check the order of the arguments.");
+    }
+}
+
 void refuse(cudaError_t code, const char* kind, const std::string& why, std::string advice,
             std::vector<Place> other_places) {
     other_places.insert(other_places.begin(), current_call->place);
@@ -47,6 +55,18 @@ CallScope::CallScope(const Call& call)
     : lock_(mutex_for_caller()), call_(call), outer_(std::exchange(current_call, &call_)) {
     if (is_in_kernel()) {
         call_.place = NativeCall::current()->place();
+    } else if (running_driver_call != nullptr) {
+        call_ = *running_driver_call;
+    } else {
+        has_runtime_started.store(true, std::memory_order_relaxed);
+    }
+}
+
+void CallScope::admit() {
+    if (running_callback != nullptr) {
+        refuse(cudaErrorNotPermitted, "invalid_argument", "it is called in a callback",
+               "A callback may make no CUDA call. Let it tell the host's own thread what to do.",
+               {*running_callback});
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "../engine/finding.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace gpulab::emulator {
@@ -40,6 +41,9 @@ T& required(T* pointer, const char* what) {
     return *pointer;
 }
 
+// Refuses flags that are not among these.
+void check_flags(unsigned flags, unsigned known);
+
 // Held while a call or a kernel runs.
 std::recursive_mutex& runtime_mutex();
 
@@ -50,6 +54,8 @@ public:
     CallScope(const CallScope&) = delete;
     CallScope& operator=(const CallScope&) = delete;
 
+    // Refuses any call that a callback makes.
+    static void admit();
     cudaError_t result() const;
     cudaError_t result(const Refusal& refusal) const;
 
@@ -64,6 +70,7 @@ template <class Body>
 cudaError_t api_call(const Call& call, Body body) {
     const CallScope scope(call);
     try {
+        CallScope::admit();
         body();
     } catch (const Refusal& refusal) {
         return scope.result(refusal);
@@ -72,5 +79,13 @@ cudaError_t api_call(const Call& call, Body body) {
 }
 
 cudaError_t& last_error();
+
+// The callback that this thread is in, by where it was submitted.
+inline constinit thread_local const Place* running_callback = nullptr;
+// The call of the driver API that this thread is in. The runtime's functions do its work, under its
+// name.
+inline constinit thread_local const Call* running_driver_call = nullptr;
+// The runtime starts the driver by itself.
+inline constinit std::atomic<bool> has_runtime_started = false;
 
 } // namespace gpulab::emulator

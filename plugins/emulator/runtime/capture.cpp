@@ -112,6 +112,13 @@ cudaGraph_t end_capture(cudaStream_t stream) {
               "End it in the stream that cudaStreamBeginCapture was given.");
     }
     const Capture ended = take(*running);
+    if (ended.mode != cudaStreamCaptureModeRelaxed && ended.thread != std::this_thread::get_id()) {
+        discard_graph(ended);
+        refuse(cudaErrorStreamCaptureWrongThread, "invalid_argument",
+               "the capture began in another thread",
+               "End it in that thread, or begin it with cudaStreamCaptureModeRelaxed.",
+               {ended.begun_at});
+    }
     if (!ended.is_invalid && is_joined(ended)) {
         return ended.graph;
     }
@@ -217,11 +224,25 @@ void refuse_wait_for_captured(cudaStream_t stream) {
     }
 }
 
+bool is_captured(cudaEvent_t event) {
+    return capture_of(event) != nullptr;
+}
+
 void refuse_wait_for_captured(cudaEvent_t event) {
     if (Capture* running = capture_of(event)) {
         spoil(*running, cudaErrorCapturedEvent,
               "the event was recorded in a stream that is being captured",
               "Record it before or after cudaGraphLaunch.");
+    }
+}
+
+void refuse_wait_for_device() {
+    for (Capture& each : captures()) {
+        if (each.thread == std::this_thread::get_id()) {
+            spoil(each, cudaErrorStreamCaptureUnsupported,
+                  fmt::format("it is called during the capture that began{}", at(each.begun_at)),
+                  "Call it before cudaStreamBeginCapture or after cudaStreamEndCapture.");
+        }
     }
 }
 

@@ -32,6 +32,7 @@ void begin_capture(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t 
 cudaGraph_t end_capture(cudaStream_t stream);
 // Null if the stream is not captured.
 Capture* capture_of(cudaStream_t stream);
+bool is_captured(cudaEvent_t event);
 // For a stream or an event that is destroyed.
 void forget_captured(cudaStream_t stream);
 void forget_captured(cudaEvent_t event);
@@ -49,6 +50,8 @@ Operation operation_of(const std::function<void(cudaStream_t)>& call);
 // These refuse what a capture does not allow, which also spoils that capture.
 void refuse_wait_for_captured(cudaStream_t stream);
 void refuse_wait_for_captured(cudaEvent_t event);
+void refuse_wait_for_device();
+// For a call that only a relaxed capture allows.
 void refuse_during_capture();
 
 } // namespace gpulab::emulator

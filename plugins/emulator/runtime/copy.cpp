@@ -156,6 +156,31 @@ Rows part_of(const void* symbol, std::size_t offset, std::size_t bytes, bool is_
     return {.start = variable.data() + offset, .is_symbol = true};
 }
 
+// A graph keeps the addresses of a copy, and uses them whenever it is launched.
+bool is_still_there(Region range, const LentMemory* lent, const Call& copy, const char* verb) {
+    const std::optional<Buffer> buffer = buffer_near(range.start);
+    const std::optional<Place> end = buffer            ? buffer->freed_at
+                                     : lent != nullptr ? lent->ended_at
+                                                       : std::nullopt;
+    if (!end) {
+        return true;
+    }
+    const bool is_variable = lent != nullptr && lent->is_variable;
+    report().fail(
+        {error("use_after_free",
+               fmt::format("the graph's {}{} {} {} that {}{}", copy.function, at(copy.place), verb,
+                           buffer        ? name_of(*buffer)
+                           : is_variable ? "a local variable"
+                                         : "host memory",
+                           is_variable ? "has gone out of scope" : "was freed", at(*end)),
+               {Call::current().place, copy.place, *end,
+                buffer ? buffer->allocated_at : lent->allocated_at},
+               "A graph keeps the address, and not the data. Keep the memory until the graph's "
+               "last launch has ended."),
+         cudaErrorIllegalAddress, Harm::crash});
+    return false;
+}
+
 void move_rows(Rows to, Rows from, CopySize size) {
     join_rows_without_gaps(to, from, size);
     for (std::size_t row = 0; row < size.rows * size.slices; ++row) {
@@ -217,12 +242,21 @@ void copy(Rows to, Rows from, CopySize size, cudaMemcpyKind direction, Async str
             size = room == range.size ? size : CopySize{std::min(room, size.row_bytes)};
         }
     }
-    const Call& call = Call::current();
+    const Call call = Call::current();
+    const bool is_for_graph = stream && !is_in_kernel() && is_captured(*stream);
+    const auto lent = [&](const Rows& rows, Side side) {
+        return is_for_graph && side == Side::pageable ? lend_host_memory(extent(rows, size))
+                                                      : nullptr;
+    };
     const cudaMemcpy3DParms parameters{.srcPtr = pitched(from, size),
                                        .dstPtr = pitched(to, size),
                                        .extent = {size.row_bytes, size.rows, size.slices},
                                        .kind = direction};
-    const auto run = [=] {
+    const auto run = [=, lent_to = lent(to, to_side), lent_from = lent(from, from_side)] {
+        if (is_for_graph && (!is_still_there(extent(from, size), lent_from.get(), call, "reads") ||
+                             !is_still_there(extent(to, size), lent_to.get(), call, "writes"))) {
+            return;
+        }
         notify(BytesCopied{size.row_bytes * size.rows * size.slices, to_side >= Side::managed,
                            from_side >= Side::managed,
                            to_side == Side::pageable || from_side == Side::pageable});
@@ -242,12 +276,17 @@ void fill(Rows to, int value, CopySize size, Async stream, unsigned value_bytes)
     }
     check_pitch(to, size, cudaErrorInvalidValue);
     require_device_memory(extent(to, size), "the destination");
-    const Call& call = Call::current();
+    const Call call = Call::current();
     const cudaMemsetParams parameters{const_cast<void*>(to.start),  to.pitch,
                                       static_cast<unsigned>(value), value_bytes,
                                       size.row_bytes / value_bytes, size.rows};
     submit(stream.value_or(nullptr),
-           {call.function, call.place, [=] { fill_rows(to, value, value_bytes, size); },
+           {call.function, call.place,
+            [=] {
+                if (is_still_there(extent(to, size), nullptr, call, "writes")) {
+                    fill_rows(to, value, value_bytes, size);
+                }
+            },
             cudaGraphNodeTypeMemset, parameters});
     if (!stream && classify(extent(to, size), "the destination") != Side::device) {
         wait_for(nullptr);

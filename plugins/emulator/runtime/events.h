@@ -64,6 +64,13 @@ struct Transfer {
     Region from;
 };
 
+// The running work is cudaMallocAsync, or cudaFreeAsync.
+struct AllocatedInOrder {
+    Region memory;
+};
+struct FreedInOrder {
+    Region memory;
+};
 // A whole copy, of any shape. Managed memory counts as the device's.
 struct BytesCopied {
     std::uint64_t bytes;
@@ -115,10 +122,11 @@ struct HostAccess {
 // The program's own memory that a check cares about lies in here.
 inline constinit Region host_zone;
 
-using Event = std::variant<RunStarts, RunEnds, LabResumes, SolveStarts, SolveEnds,
-                           HostMemoryRegistered, BufferReleased, MemoryReused, CallFails, ErrorRead,
-                           WorkStarts, WorkEnds, Transfer, BytesCopied, EventRecorded, StreamWaits,
-                           HostWaits, TimeRead, StreamDestroyed, EventDestroyed>;
+using Event =
+    std::variant<RunStarts, RunEnds, LabResumes, SolveStarts, SolveEnds, HostMemoryRegistered,
+                 BufferReleased, MemoryReused, CallFails, ErrorRead, WorkStarts, WorkEnds, Transfer,
+                 AllocatedInOrder, FreedInOrder, BytesCopied, EventRecorded, StreamWaits, HostWaits,
+                 TimeRead, StreamDestroyed, EventDestroyed>;
 
 // These are defined in listeners.cpp.
 void notify(const Event& event);

@@ -43,6 +43,7 @@ struct CUgraphExec_st {
     };
     std::vector<Step> steps;
     unsigned long long flags = 0;
+    cudaEvent_t last_launch = nullptr; // recorded at its end
 
     void launch(cudaStream_t stream) const;
 };

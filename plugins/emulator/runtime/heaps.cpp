@@ -4,6 +4,11 @@
 #include "../engine/grid.h"
 #include "events.h"
 
+#include "../engine/debug_info.h"
+
+#include <emulator/abi.h>
+#include <malloc.h>
+
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -15,8 +20,9 @@ namespace {
 constexpr std::size_t least_noted = 64;
 
 struct Heaps {
-    std::mutex mutex;
-    std::map<std::uintptr_t, HostBlock> host_blocks; // by end
+    std::recursive_mutex mutex;
+    std::map<std::uintptr_t, HostBlock> host_blocks;               // by end
+    std::multimap<std::uintptr_t, std::weak_ptr<LentMemory>> lent; // by start
     Region device_heap;
     std::map<std::uintptr_t, std::size_t> free_parts;
     std::map<std::uintptr_t, std::size_t> used_parts;
@@ -96,8 +102,23 @@ void* noted(void* memory, std::size_t bytes, Place place) {
     return memory;
 }
 
-void forget_block(void* memory) {
+// The place is found now, since it may be a library's code that frees the memory.
+void end_lent_memory(Region memory, bool is_variable, const void* code) {
+    auto& lent = heaps().lent;
+    for (auto each = lent.lower_bound(memory.start);
+         each != lent.end() && memory.holds(each->first); each = lent.erase(each)) {
+        if (const std::shared_ptr<LentMemory> use = each->second.lock()) {
+            use->ended_at = own_place(code);
+            use->is_variable = is_variable;
+        }
+    }
+}
+
+void forget_block(void* memory, const void* code) {
     const std::lock_guard lock(heaps().mutex);
+    if (!heaps().lent.empty()) {
+        end_lent_memory({memory, malloc_usable_size(memory)}, false, code);
+    }
     auto& blocks = heaps().host_blocks;
     const auto found = blocks.upper_bound(reinterpret_cast<std::uintptr_t>(memory));
     if (found != blocks.end() && found->second.data() == memory) {
@@ -134,6 +155,15 @@ void forget_device_heap() {
     heaps().used_parts.clear();
 }
 
+std::shared_ptr<const LentMemory> lend_host_memory(Region memory) {
+    const std::optional<HostBlock> block = host_block_at(memory.start);
+    auto use = std::make_shared<LentMemory>(
+        LentMemory{memory, {}, false, block ? block->allocated_at : Place()});
+    const std::lock_guard lock(heaps().mutex);
+    heaps().lent.emplace(memory.start, use);
+    return use;
+}
+
 std::optional<HostBlock> host_block_at(std::uintptr_t address) {
     const std::lock_guard lock(heaps().mutex);
     const auto found = heaps().host_blocks.upper_bound(address);
@@ -157,13 +187,18 @@ void* gpulab_emulator_calloc(std::size_t count, std::size_t size) {
 }
 
 void* gpulab_emulator_realloc(void* memory, std::size_t bytes) {
-    forget_block(memory);
+    forget_block(memory, CALLER);
     return noted(std::realloc(memory, bytes), bytes, CALLER);
 }
 
 void gpulab_emulator_free(void* memory) {
-    forget_block(memory);
+    forget_block(memory, CALLER);
     std::free(memory);
+}
+
+void gpulab_emulator_variable_ends(const void* address, std::uint64_t bytes) {
+    const std::lock_guard lock(heaps().mutex);
+    end_lent_memory({address, bytes}, true, CALLER);
 }
 
 // The forms for arrays come here too.
@@ -172,7 +207,7 @@ void* gpulab_emulator_new(std::size_t bytes) {
 }
 
 void gpulab_emulator_delete(void* memory) {
-    forget_block(memory);
+    forget_block(memory, CALLER);
     operator delete(memory);
 }
 }

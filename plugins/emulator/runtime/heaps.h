@@ -21,4 +21,12 @@ struct HostBlock : Region {
 // The block of host memory that the address is in, if CUDA source allocated it.
 std::optional<HostBlock> host_block_at(std::uintptr_t address);
 
+// The host's own memory that a graph will use, which may end before that.
+struct LentMemory : Region {
+    std::optional<Place> ended_at{};
+    bool is_variable = false;
+    Place allocated_at{};
+};
+std::shared_ptr<const LentMemory> lend_host_memory(Region memory);
+
 } // namespace gpulab::emulator

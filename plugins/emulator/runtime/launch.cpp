@@ -49,6 +49,38 @@ void check_shared_memory(const Kernel& kernel, std::uint64_t dynamic) {
     }
 }
 
+void check_cluster(const Kernel& kernel, const Shape& shape) {
+    const auto& [x, y, z] = shape.cluster;
+    const std::string cluster = fmt::format("its cluster of {} x {} x {} blocks", x, y, z);
+    if (shape.cluster.volume() != 1 && !hardware::has_features_of(90)) {
+        refuse_launch(cudaErrorInvalidClusterSize, "invalid_launch",
+                      cluster + " needs compute capability 9.0",
+                      "Build the program with -arch=sm_90.");
+    }
+    if (kernel.cluster &&
+        std::tie(x, y, z) != std::tie(kernel.cluster->x, kernel.cluster->y, kernel.cluster->z)) {
+        refuse_launch(cudaErrorInvalidClusterSize, "invalid_launch",
+                      cluster + " is not the one in its __cluster_dims__",
+                      "Give the size in only one of the two places.", kernel.place);
+    }
+    if (shape.cluster.volume() > largest_cluster(kernel)) {
+        refuse_launch(
+            cudaErrorInvalidClusterSize, "invalid_launch",
+            fmt::format("{} may have only {}", cluster, largest_cluster(kernel)),
+            "Use up to 8 blocks. For 16, set cudaFuncAttributeNonPortableClusterSizeAllowed first.",
+            kernel.place);
+    }
+    if (x * y * z == 0 || shape.blocks.x % x != 0 || shape.blocks.y % y != 0 ||
+        shape.blocks.z % z != 0) {
+        refuse_launch(
+            cudaErrorInvalidClusterSize, "invalid_launch",
+            fmt::format("{} does not divide its grid of {} x {} x {}", cluster, shape.blocks.x,
+                        shape.blocks.y, shape.blocks.z),
+            "The grid is counted in blocks. Round each side up to a multiple of the cluster's.",
+            kernel.place);
+    }
+}
+
 // Names in events must last.
 const char* work_name(const Kernel& kernel) {
     static auto& names = *new std::set<std::string>;
@@ -58,7 +90,7 @@ const char* work_name(const Kernel& kernel) {
 } // namespace
 
 void check_shape(const Kernel& kernel, const Shape& shape) {
-    const auto& [blocks, threads, shared_bytes, is_cooperative] = shape;
+    const auto& [blocks, threads, shared_bytes, is_cooperative, cluster, starts_early] = shape;
     if (!fits(threads, hardware::max_block_size) ||
         threads.volume() > hardware::max_threads_per_block) {
         refuse_launch(
@@ -90,6 +122,7 @@ void check_shape(const Kernel& kernel, const Shape& shape) {
                       "Use smaller blocks, or raise the bound.", kernel.place);
     }
     check_shared_memory(kernel, shared_bytes);
+    check_cluster(kernel, shape);
     const unsigned resident =
         hardware::multiprocessors *
         hardware::occupancy(threads.volume(), shared_bytes + kernel.static_shared_bytes);
@@ -102,6 +135,11 @@ void check_shape(const Kernel& kernel, const Shape& shape) {
             "Size it with cudaOccupancyMaxActiveBlocksPerMultiprocessor times the "
             "multiprocessors, and let each thread loop over several items.");
     }
+}
+
+unsigned largest_cluster(const Kernel& kernel) {
+    return kernel.allows_large_clusters ? hardware::max_cluster_size
+                                        : hardware::portable_cluster_size;
 }
 
 void submit_launch(cudaStream_t stream, Launch launch) {
@@ -140,8 +178,12 @@ int resident_blocks_per_multiprocessor(const Kernel& kernel, int threads,
                fmt::format("a block has {} threads", threads),
                "Pass the size of a block, from 1 to 1024.");
     }
-    const bool fits_a_block = static_cast<unsigned>(threads) <=
-                              std::min(hardware::max_threads_per_block, kernel.most_threads);
+    const bool fits_a_block =
+        static_cast<unsigned>(threads) <=
+            std::min(hardware::max_threads_per_block, kernel.most_threads) &&
+        shared_bytes <=
+            std::max<std::uint64_t>(kernel.most_dynamic_shared(),
+                                    hardware::shared_per_block - kernel.static_shared_bytes);
     return fits_a_block ? static_cast<int>(hardware::occupancy(
                               threads, shared_bytes + kernel.static_shared_bytes))
                         : 0;

@@ -12,6 +12,8 @@ void check_shape(const Kernel& kernel, const Shape& shape);
 // That, and then the launch as work of the stream.
 void submit_launch(cudaStream_t stream, Launch launch);
 
+unsigned largest_cluster(const Kernel& kernel);
+
 // These refuse what a GPU would.
 Kernel& checked_kernel(const void* function);
 void allow_dynamic_shared(Kernel& kernel, int bytes);

@@ -2,7 +2,8 @@
 // error makes the exit code other than 0.
 //
 // GPULAB_CHECKS is all, auto or none. GPULAB_FINDINGS names a file that gets the findings as JSON.
-// If GPULAB_PROFILE is 1, the counts go there too.
+// If GPULAB_PROFILE is 1, the counts go there too. GPULAB_PROGRESS is the seconds after which a
+// launch says how far it has come.
 #include "../engine/debug_info.h"
 #include "../engine/report.h"
 #include "../engine/settings.h"
@@ -141,6 +142,8 @@ void catch_crashes() {
     }
     const char* counts = std::getenv("GPULAB_PROFILE");
     settings.is_counting = counts != nullptr && std::strcmp(counts, "1") == 0;
+    const char* progress = std::getenv("GPULAB_PROGRESS");
+    settings.progress_seconds = progress != nullptr ? std::strtod(progress, nullptr) : 10;
     report().on_new_finding = [](const Finding& finding) {
         print(full_text(finding));
         save_findings();

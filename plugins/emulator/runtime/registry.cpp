@@ -71,7 +71,7 @@ struct Registry {
     std::deque<std::string> texts;
     std::deque<char> function_tags; // whose addresses stand for device functions
     std::map<std::uintptr_t, KnownKernel> kernels;
-    std::map<std::uintptr_t, std::pair<File*, std::string_view>> unprepared; // variables
+    std::map<std::uintptr_t, std::pair<File*, std::string_view>> variables, unprepared;
     bool is_always_checked = false;
 };
 
@@ -99,9 +99,15 @@ void add_kernel(File& file, const gpulab_emulator_symbol& symbol) {
 void load(KnownKernel& known) {
     Kernel& kernel = known.kernel;
     const Symbol symbol = known.file->module(false).find(known.ptx_name);
-    kernel.optimised = std::make_shared<Program>(load_program(symbol));
-    kernel.checked =
-        std::make_shared<Program>(load_program(known.file->module(true).find(known.ptx_name)));
+    kernel.optimised = std::make_shared<Program>(load_program(symbol, false));
+    kernel.checked = std::make_shared<Program>(
+        load_program(known.file->module(true).find(known.ptx_name), true));
+    kernel.architecture = known.file->description.architecture != 0
+                              ? static_cast<int>(known.file->description.architecture)
+                              : GPULAB_EMULATOR_DEFAULT_ARCHITECTURE;
+    if (const auto [x, y, z] = symbol.function->cluster; x != 0) {
+        kernel.cluster = {x, y, z};
+    }
     kernel.most_threads = symbol.function->most_threads;
     kernel.static_shared_bytes = kernel.optimised->static_shared_bytes;
     for (const auto& [offset, bytes] : lay_out_parameters(*symbol.function)) {
@@ -112,7 +118,11 @@ void load(KnownKernel& known) {
 
 void FileModule::prepare_variable(const ptx::Variable& variable, std::uintptr_t address) const {
     std::byte* const bytes = Region(address, variable.bytes).data();
-    std::ranges::copy(variable.initial, bytes);
+    std::byte* const rest = std::ranges::copy(variable.initial, bytes).out;
+    // Pages of zeros that are only read cost no memory.
+    std::replace_if(
+        rest, bytes + variable.bytes, [](std::byte byte) { return byte != std::byte{0}; },
+        std::byte{0});
     for (const auto& [at, name, offset, byte] : variable.references) {
         const std::uint64_t value = (find(name).address + offset) >> 8 * byte.value_or(0);
         std::memcpy(bytes + at, &value, byte ? 1 : sizeof value);
@@ -218,6 +228,19 @@ void prepare_variable_at(std::uintptr_t address) {
     }
 }
 
+void reset_kernels_and_variables() {
+    const std::lock_guard lock(registry().mutex);
+    for (auto& [address, known] : registry().kernels) {
+        known.kernel.dynamic_shared_limit.reset();
+        known.kernel.allows_large_clusters = false;
+    }
+    for (const auto& [address, variable] : registry().variables) {
+        if (registry().unprepared.try_emplace(address, variable).second) {
+            prepare_variable_at(address);
+        }
+    }
+}
+
 bool has_always_checked_file() {
     return registry().is_always_checked;
 }
@@ -246,7 +269,8 @@ void gpulab_emulator_register_file(const gpulab_emulator_file* file) {
         // Several files may have the same variable of a template.
         if (!variable_near(place.start)) {
             add_variable({place, symbol.kind, symbol.ptx_name});
-            registry().unprepared[place.start] = {&added, symbol.ptx_name};
+            registry().unprepared[place.start] =
+                registry().variables[place.start] = {&added, symbol.ptx_name};
         }
     }
     // Host code reads these with no call of the runtime.

@@ -17,6 +17,9 @@ const Module& add_ptx(std::string text);
 // Whether a file asks that everything be checked, as a student's solution does.
 bool has_always_checked_file();
 
+// Back to how they were when the program started.
+void reset_kernels_and_variables();
+
 // Gives the variable that starts there its first value, unless it has had that.
 void prepare_variable_at(std::uintptr_t address);
 

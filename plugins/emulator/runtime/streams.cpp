@@ -8,6 +8,9 @@
 #include "events.h"
 
 #include <chrono>
+#include <fmt/format.h>
+
+#include <map>
 #include <set>
 
 namespace gpulab::emulator {
@@ -24,6 +27,7 @@ struct Handles {
     std::set<cudaEvent_t> events;
     std::vector<ChildWork> children;
     unsigned long long last_id = 0;
+    std::map<const void*, Place> ended_by_reset; // they are never deleted, so no new one is alike
 };
 
 Handles& handles() {
@@ -44,6 +48,15 @@ void run_with_children(const Work& work) {
     }
 }
 
+void refuse_if_reset(const void* handle, const char* kind) {
+    if (const auto ended = handles().ended_by_reset.find(handle);
+        ended != handles().ended_by_reset.end()) {
+        refuse(cudaErrorContextIsDestroyed, "invalid_handle",
+               fmt::format("the {} has ended with the cudaDeviceReset{}", kind, at(ended->second)),
+               "Reset the device only after its last use, or create it again.", {ended->second});
+    }
+}
+
 void refuse_in_kernel() {
     if (is_in_kernel()) {
         refuse(cudaErrorNotSupported, "unsupported", "a kernel cannot wait for work that it starts",
@@ -54,13 +67,27 @@ void refuse_in_kernel() {
 } // namespace
 
 cudaStream_t create_stream(unsigned flags, int priority) {
+    check_flags(flags, cudaStreamNonBlocking);
     auto* stream = new CUstream_st{flags, std::clamp(priority, greatest_priority, least_priority),
                                    Call::current().place};
     stream->id = ++handles().last_id;
     return *handles().streams.insert(stream).first;
 }
 
+void end_streams_and_events() {
+    for (cudaStream_t stream : std::exchange(handles().streams, {})) {
+        forget_captured(stream);
+        notify(StreamDestroyed{stream});
+        handles().ended_by_reset[stream] = Call::current().place;
+    }
+    for (cudaEvent_t event : std::exchange(handles().events, {})) {
+        notify(EventDestroyed{event});
+        handles().ended_by_reset[event] = Call::current().place;
+    }
+}
+
 void destroy_stream(cudaStream_t stream) {
+    refuse_if_reset(stream, "stream");
     if (handles().streams.erase(stream) == 0) {
         refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
                "the stream was never created, or is already destroyed",
@@ -74,6 +101,9 @@ void destroy_stream(cudaStream_t stream) {
 }
 
 cudaEvent_t create_event(unsigned flags) {
+    const bool is_timed = (flags & cudaEventDisableTiming) == 0;
+    check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming |
+                           (is_timed ? 0 : cudaEventInterprocess));
     return *handles().events.insert(new CUevent_st{flags}).first;
 }
 
@@ -90,13 +120,14 @@ cudaStream_t checked(cudaStream_t stream) {
     if (stream == cudaStreamPerThread ||
         (stream == nullptr && settings.per_thread_default_stream)) {
         constinit thread_local cudaStream_t own = nullptr;
-        return own != nullptr ? own : own = create_stream(cudaStreamDefault);
+        return handles().streams.contains(own) ? own : own = create_stream(cudaStreamDefault);
     }
     if (stream == nullptr || stream == cudaStreamLegacy || stream == &handles().legacy ||
         is_in_kernel()) {
         return &handles().legacy;
     }
     if (!handles().streams.contains(stream)) {
+        refuse_if_reset(stream, "stream");
         refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
                "the stream was never created, or is already destroyed",
                "Call cudaStreamCreate before its first use, and cudaStreamDestroy after its last.");
@@ -106,6 +137,7 @@ cudaStream_t checked(cudaStream_t stream) {
 
 cudaEvent_t checked(cudaEvent_t event) {
     if (!handles().events.contains(event)) {
+        refuse_if_reset(event, "event");
         refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
                "the event was never created, or is already destroyed",
                "Call cudaEventCreate before its first use, and cudaEventDestroy after its last.");
@@ -131,8 +163,12 @@ void submit_callback(cudaStream_t stream, cudaHostNodeParams callback) {
         refuse(cudaErrorInvalidValue, "invalid_argument", "the function is a null pointer",
                "Pass the name of a host function.");
     }
-    submit(stream, {"a callback", Call::current().place, [=] { callback.fn(callback.userData); },
-                    cudaGraphNodeTypeHost, callback});
+    const auto run = [callback, place = Call::current().place] {
+        running_callback = &place;
+        callback.fn(callback.userData);
+        running_callback = nullptr;
+    };
+    submit(stream, {"a callback", Call::current().place, run, cudaGraphNodeTypeHost, callback});
 }
 
 // A kernel's own work runs in the order of its calls, which meets every wait.
@@ -160,6 +196,7 @@ bool is_captured(cudaStream_t stream) {
 
 void wait_for_event(cudaEvent_t event) {
     refuse_wait_for_captured(checked(event));
+    refuse_during_capture();
     notify(HostWaits{.event = event});
 }
 

@@ -44,6 +44,8 @@ cudaStream_t create_stream(unsigned flags, int priority = 0);
 void destroy_stream(cudaStream_t stream);
 cudaEvent_t create_event(unsigned flags);
 void destroy_event(cudaEvent_t event);
+// For cudaDeviceReset.
+void end_streams_and_events();
 
 // These refuse a handle that is not live. A default stream becomes its own object.
 cudaStream_t checked(cudaStream_t stream);

@@ -71,7 +71,8 @@ void publish_variable(std::uintptr_t address) {
 
 // A wide load may reach a little past the end of a string.
 Region add_table(std::size_t bytes) {
-    constexpr std::size_t alignment = 64;
+    constexpr std::size_t alignment =
+        256; // so that its sectors and lines are the same in every run
     const std::size_t padded = (bytes / alignment + 1) * alignment;
     const Region table(new (std::align_val_t{alignment}) std::byte[padded](), padded);
     const std::lock_guard lock(variables().mutex);

@@ -58,6 +58,8 @@ struct Variant {
     // For a variant that synchronises or uses other streams, or where launch cost is the lesson.
     Variant& wall_clock();
     // Someone else's solution, built with gpulab_add_peer(). It skips if `library_name` is absent.
+    // `peer` is for one that is built EMULATED, and so runs without a GPU too.
+    Variant& peer(const std::string& library_name);
     Variant& gpu_peer(const std::string& library_name);
     Variant& cpu_peer(const std::string& library_name);
 };

@@ -91,6 +91,7 @@ gpulab::Definition gpulab::define_lab() {
     }
     lab.choice("input", &Params::input, "the kind of A and B", inputs);
     lab.variant("split_precision", "matmul's");
+    lab.variant("before_hopper", "the same, with WMMA");
     lab.variant("cublas", "matmul's").gpu_peer("cuBLAS");
     return lab.finish();
 }

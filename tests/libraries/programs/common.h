@@ -57,7 +57,7 @@ void print_digest(const char* name, const T* values, size_t count) {
         uint64_t bits = 0;
         std::memcpy(&bits, values + index, sizeof(T));
         digest = (digest ^ digest >> 29 ^ bits) * 0x9e3779b97f4a7c15 + 1;
-        if (index < 1024 && std::getenv("GPULAB_PRINT_VALUES") != nullptr) {
+        if (std::getenv("GPULAB_PRINT_VALUES") != nullptr) {
             std::printf("%s[%zu] is %llx\n", name, index, static_cast<unsigned long long>(bits));
         }
     }

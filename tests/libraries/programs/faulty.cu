@@ -35,6 +35,13 @@ EXAMPLE(cublas_given_a_short_stride) {
            CUBLAS_STATUS_INVALID_VALUE);
 }
 
+EXAMPLE(cublas_given_new_memory) {
+    float *x = nullptr, sum = 0;
+    cudaMalloc(&x, 16);
+    cublasSasum(blas(), 4, x, 1, &sum); // never written
+    cudaFree(x);
+}
+
 EXAMPLE(cublas_result_on_the_device) {
     const Device<float> x(4);
     EXPECT(cublasSnrm2(blas(), 4, x.data(), 1, x.data()) == CUBLAS_STATUS_INVALID_VALUE);
@@ -143,7 +150,7 @@ __global__ void multiply_fragments(const half* in) {
     fill_fragment(b, 1);
     fill_fragment(sum, 0);
     load_matrix_sync(a, in, 16); // a whole tile
-    mma_sync(sum, a, b, sum);    // a whole warp
+    mma_sync(sum, a, b, sum);
 }
 
 EXAMPLE(fragment_out_of_bounds) {

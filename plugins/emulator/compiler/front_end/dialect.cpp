@@ -171,17 +171,36 @@ private:
                                       [&](Decl* one) { mark_if_unset(dyn_cast<VarDecl>(one)); });
             } else {
                 unbind_first_row(dyn_cast<ArraySubscriptExpr>(statement));
+                mark_if_assigned(dyn_cast<BinaryOperator>(statement));
             }
         }
     }
 
     // The annotation shows the pass over the code where the variable starts, and what it is called.
     void mark_if_unset(VarDecl* variable) const {
-        if (variable != nullptr && !variable->isTemplated() && !variable->isInvalidDecl() &&
-            has_no_first_value(*variable) && variable->getIdentifier() != nullptr &&
-            !variable->hasAttr<AnnotateAttr>()) {
-            variable->addAttr(
-                AnnotateAttr::CreateImplicit(*context_, variable->getName(), nullptr, 0));
+        if (variable != nullptr && !variable->isTemplated() && !variable->isInvalidDecl()) {
+            mark(*variable, variable->getInit());
+        }
+    }
+
+    void mark_if_assigned(BinaryOperator* operation) const {
+        auto* const target = operation != nullptr && operation->getOpcode() == BO_Assign
+                                 ? dyn_cast<DeclRefExpr>(operation->getLHS())
+                                 : nullptr;
+        if (auto* variable = target != nullptr ? dyn_cast<VarDecl>(target->getDecl()) : nullptr) {
+            mark(*variable, operation->getRHS());
+        }
+    }
+
+    // One that is given what a member function returns is named too, in case that is a reduction.
+    void mark(VarDecl& variable, const Expr* value) const {
+        const bool is_unset = !isa<ParmVarDecl>(variable) && has_no_first_value(variable);
+        const bool is_result = value != nullptr && variable.hasLocalStorage() &&
+                               isa<CXXMemberCallExpr>(value->IgnoreImplicit());
+        if ((is_unset || is_result) && variable.getIdentifier() != nullptr &&
+            !variable.hasAttr<AnnotateAttr>()) {
+            variable.addAttr(AnnotateAttr::CreateImplicit(
+                *context_, ((is_unset ? "" : "=") + variable.getName()).str(), nullptr, 0));
         }
     }
 

@@ -5,6 +5,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InlineAsm.h>
 
 #include <future>
 #include <set>
@@ -38,6 +39,30 @@ void set_linkage(GlobalObject& object, bool is_visible) {
     }
 }
 
+// Clang leaves its own attribute for clusters out of PTX, so __cluster_dims__ is an annotation. An
+// entry has what is annotated first, and the arguments last.
+void give_clusters(Module& module) {
+    const GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
+    for (unsigned i = 0;
+         annotations != nullptr && i < annotations->getInitializer()->getNumOperands(); ++i) {
+        const Constant* entry = annotations->getInitializer()->getAggregateElement(i);
+        auto* kernel = dyn_cast<Function>(entry->getOperand(0)->stripPointerCasts());
+        const auto* arguments = dyn_cast<GlobalVariable>(entry->getOperand(4)->stripPointerCasts());
+        std::vector<std::string> sizes;
+        for (unsigned j = 0; kernel != nullptr && arguments != nullptr &&
+                             j < arguments->getInitializer()->getNumOperands();
+             ++j) {
+            if (const auto* size =
+                    dyn_cast<ConstantInt>(arguments->getInitializer()->getOperand(j))) {
+                sizes.push_back(std::to_string(size->getZExtValue()));
+            }
+        }
+        if (!sizes.empty()) {
+            kernel->addFnAttr("nvvm.cluster_dim", join(sizes, ","));
+        }
+    }
+}
+
 void prepare_functions(Module& module, const Job& job) {
     for (Function& function : module) {
         if (!function.isDeclaration()) {
@@ -50,6 +75,32 @@ void prepare_functions(Module& module, const Job& job) {
         if (!function.isDeclaration() && owner_of(function) != Owner::program &&
             !function.hasFnAttribute(Attribute::NoInline)) {
             function.addFnAttr(Attribute::AlwaysInline);
+        }
+    }
+}
+
+// All lanes of a warp must be in one call of such a function, and its matrices in registers.
+void inline_tensor_code(Module& module) {
+    std::vector<Function*> found;
+    for (CallInst* call : all_of_kind<CallInst>(module)) {
+        const auto* const text = dyn_cast<InlineAsm>(call->getCalledOperand());
+        if (text != nullptr &&
+            (text->getAsmString().contains(".aligned") || text->getAsmString() == "gather;")) {
+            found.push_back(call->getFunction());
+        }
+    }
+    for (std::set<Function*> seen; !found.empty();) {
+        Function* const function = found.back();
+        found.pop_back();
+        if (!seen.insert(function).second || function->hasFnAttribute(Attribute::NoInline) ||
+            is_kernel(*function)) {
+            continue;
+        }
+        function->addFnAttr(Attribute::AlwaysInline);
+        for (User* user : function->users()) {
+            if (auto* call = dyn_cast<CallInst>(user)) {
+                found.push_back(call->getFunction());
+            }
         }
     }
 }
@@ -161,9 +212,11 @@ std::string checked_ptx(const std::string& bitcode) {
 DeviceCode compile_device_code(Code code, const Job& job) {
     Module& module = *code.module;
     refuse_constructors(module);
+    give_clusters(module);
     DeviceCode device{.symbols = prepare_variables(module)};
     prepare_functions(module, job);
     run_passes(module, "globaldce");
+    inline_tensor_code(module);
     for (const Function& function : module) {
         if (is_kernel(function)) {
             device.symbols.push_back(symbol_of_kernel(function));

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <set>
 
@@ -66,13 +67,14 @@ void widen_shadows(Module& module) {
     appendToCompilerUsed(module, kept);
 }
 
-// "cudaMalloc", if the function is one of the runtime API.
+// "cudaMalloc", if the function is one of the runtime or the driver API.
 std::string runtime_name(const Function& function) {
     StringRef name = function.getName();
     if (unsigned length = 0; name.consume_front("_Z") && !name.consumeInteger(10, length)) {
         name = name.take_front(length);
     }
-    const bool is_of_api = name.size() > 4 && name.starts_with("cuda") && isUpper(name[4]);
+    const bool is_of_api = name.size() > 4 && name.starts_with("cu") &&
+                           isUpper(name[name.starts_with("cuda") ? 4 : 2]);
     return is_of_api && !function.getReturnType()->isVoidTy() &&
                    owner_of(function) != Owner::program
                ? name.str()
@@ -102,6 +104,30 @@ void prepare_call(CallBase& call) {
                                                  : std::next(call.getIterator()));
         call_emulator(builder, "gpulab_emulator_ignore_result",
                       {ConstantPointerNull::get(builder.getPtrTy())});
+    }
+}
+
+// A graph may keep the address of a variable of such a function.
+void announce_ends_of_variables(Function& function) {
+    const bool may_fill_graph = any_of(instructions(function), [](const Instruction& instruction) {
+        const auto* const call = dyn_cast<CallBase>(&instruction);
+        const std::string name = call != nullptr && call->getCalledFunction() != nullptr
+                                     ? runtime_name(*call->getCalledFunction())
+                                     : "";
+        return name.find("Memcpy") != std::string::npos &&
+               (name.ends_with("Async") || name.starts_with("cudaGraph"));
+    });
+    for (Instruction& instruction : instructions(function)) {
+        auto* const end = dyn_cast<IntrinsicInst>(&instruction);
+        if (may_fill_graph && end != nullptr && end->getIntrinsicID() == Intrinsic::lifetime_end) {
+            auto* const variable = cast<AllocaInst>(end->getArgOperand(0));
+            if (IRBuilder<> builder(end); !isAllocaPromotable(variable)) {
+                call_emulator(
+                    builder, "gpulab_emulator_variable_ends",
+                    {variable, builder.getInt64(variable->getAllocationSize(end->getDataLayout())
+                                                    .value_or(TypeSize::getZero()))});
+            }
+        }
     }
 }
 
@@ -182,6 +208,7 @@ void optimise_host_code(Module& module, bool is_cuda) {
         for (CallBase* call : all_of_kind<CallBase>(module)) {
             prepare_call(*call);
         }
+        for_each(module, announce_ends_of_variables);
     }
     run_passes(module, is_cuda ? "default<O1>" : "default<O2>");
     for (Instruction* instruction :

@@ -46,7 +46,6 @@ void lower_device_code(llvm::Module& module);
 // The two compilations. Each starts from a copy of the lowered code.
 void make_checked(llvm::Module& module);
 void make_optimised(llvm::Module& module);
-// Adds a test before each computation with a local variable that may have no value yet.
-void check_unset_variables(llvm::Module& module);
+void mark_undefined_values(llvm::Module& module);
 
 } // namespace gpulab::emulator

@@ -4,6 +4,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 
+#include <set>
+
 namespace gpulab::emulator {
 namespace {
 
@@ -20,9 +22,10 @@ bool is_private(const Value* pointer) {
 }
 
 // An empty asm that may touch any memory, and uses what was loaded. No optimiser can then remove,
-// join or move the access.
-void pin(Instruction& access) {
+// join or move the access. `text` is for the engine.
+void pin(Instruction& access, const std::string& text = "") {
     IRBuilder<> builder(access.getNextNode());
+    builder.SetCurrentDebugLocation(access.getDebugLoc());
     const unsigned bits =
         isa<LoadInst>(access) && access.getType()->isSingleValueType()
             ? access.getDataLayout().getTypeSizeInBits(access.getType()).getFixedValue()
@@ -50,10 +53,24 @@ void pin(Instruction& access) {
     const auto types =
         to_vector(map_range(operands, [](const Value* operand) { return operand->getType(); }));
     builder
-        .CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), types, false), "",
+        .CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), types, false), text,
                                    constraints + "~{memory}", true),
                     operands)
         ->setDoesNotThrow();
+}
+
+// Says which of a kernel's arguments the pointer comes from, if any of those is __restrict__.
+std::string base_of(const Value* pointer, const std::set<const Argument*>& restricted) {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(pointer, objects, nullptr, 0);
+    const auto* const argument = objects.size() == 1 ? dyn_cast<Argument>(objects[0]) : nullptr;
+    if (argument == nullptr || none_of(argument->getParent()->args(), [&](const Argument& one) {
+            return restricted.contains(&one);
+        })) {
+        return "";
+    }
+    return "based_on " + std::to_string(argument->getArgNo()) +
+           (restricted.contains(argument) ? ", 1;" : ", 0;");
 }
 
 // A GPU joins the loads of a float4's members into one, which has to be aligned as the whole is.
@@ -117,10 +134,14 @@ void remove_annotations(Module& module) {
 
 void make_checked(Module& module) {
     lower_index_checks(module, true);
-    check_unset_variables(module);
+    mark_undefined_values(module);
     remove_annotations(module);
+    std::set<const Argument*> restricted;
     for (Function& function : module) {
         for (Argument& argument : function.args()) {
+            if (argument.hasNoAliasAttr() && function.getCallingConv() == CallingConv::PTX_Kernel) {
+                restricted.insert(&argument);
+            }
             argument.removeAttr(Attribute::NoAlias);
         }
     }
@@ -139,7 +160,7 @@ void make_checked(Module& module) {
         if (const Value* pointer = getLoadStorePointerOperand(instruction);
             pointer != nullptr && !is_private(pointer)) {
             check_alignment(*instruction);
-            pin(*instruction);
+            pin(*instruction, restricted.empty() ? "" : base_of(pointer, restricted));
         } else if (auto* copy = dyn_cast<MemIntrinsic>(instruction);
                    copy != nullptr && (!is_private(copy->getDest()) ||
                                        (isa<MemTransferInst>(copy) &&

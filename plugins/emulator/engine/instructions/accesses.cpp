@@ -11,9 +11,8 @@ std::string subject(const Warp& warp, unsigned lane, bool writes) {
     return warp.thread_name(lane) + (writes ? " writes" : " reads");
 }
 
-Finding explain_shared_overrun(const Op& op, const Warp& warp, const std::string& who,
-                               Region range) {
-    const Block& block = warp.block;
+Finding explain_shared_overrun(const Op& op, const Warp& warp, const Block& block,
+                               const std::string& who, Region range) {
     const Memory& nearest = block.nearest_shared(range.start);
     const bool is_dynamic =
         nearest.start == block.shared_base() + block.program().dynamic_shared_offset;
@@ -36,16 +35,18 @@ bool is_in_other_space(u64 pointer, bool is_shared, bool is_generic) {
                           is_in_window(pointer, shared_window) != is_shared);
 }
 
-void find_reach_slowly(Reach& reach, const Op& op, Warp& warp, u64 base, bool is_shared,
-                       unsigned bytes, bool writes) {
+// `holder` is the block whose shared memory it would be.
+void find_reach_slowly(Reach& reach, const Op& op, Warp& warp, Block& holder, u64 base,
+                       AccessMode mode, bool writes) {
+    const unsigned bytes = mode.bytes;
+    const bool is_shared = base != 0;
     const std::uintptr_t first = reach.addresses[std::countr_zero(reach.lanes)];
-    const bool is_generic = base != warp.block.shared_base();
-    reach.memory = warp.block.memory_at(first, is_shared);
+    const bool is_generic = mode.space != ptx::Space::shared;
+    reach.memory = holder.memory_at(first, is_shared);
     for_each_lane(reach.lanes, [&](int lane) {
         const Region range(reach.addresses[lane], bytes);
         const bool is_with_first = reach.memory != nullptr && reach.memory->holds(range);
-        const Memory* own =
-            is_with_first ? reach.memory : warp.block.memory_at(range.start, is_shared);
+        const Memory* own = is_with_first ? reach.memory : holder.memory_at(range.start, is_shared);
         if (range.start != first && !is_with_first &&
             (is_in_other_space(range.start - base, is_shared, is_generic) ||
              (own != nullptr && own->holds(range)))) {
@@ -53,7 +54,7 @@ void find_reach_slowly(Reach& reach, const Op& op, Warp& warp, u64 base, bool is
             reach.addresses[lane] = first;
         } else if (!is_with_first) {
             const std::string who = subject(warp, lane, writes);
-            throw Fault{is_shared ? explain_shared_overrun(op, warp, who, range)
+            throw Fault{is_shared ? explain_shared_overrun(op, warp, holder, who, range)
                                   : explain_stray_access(warp.block.launch(), who, range,
                                                          warp.place_of(op)),
                         cudaErrorIllegalAddress, Harm::crash};
@@ -64,11 +65,57 @@ void find_reach_slowly(Reach& reach, const Op& op, Warp& warp, u64 base, bool is
                     fmt::format("{} {}, which is misaligned: the address must be a multiple of {}",
                                 subject(warp, lane, writes), describe_part(range, *own, own->name),
                                 bytes),
-                    {warp.place_of(op)}, misalignment_advice(bytes)),
+                    {warp.place_of(op)},
+                    op.details != nullptr && op.details->native == nullptr
+                        ? op.details->text
+                        : misalignment_advice(bytes)),
                 cudaErrorMisalignedAddress, Harm::crash};
         }
     });
-    warp.block.recent_memory(op) = reach.memory;
+    if (&holder == &warp.block) {
+        holder.recent_memory(op) = reach.memory;
+    }
+}
+
+// Keeps the lanes whose pointers are into the same block's shared memory as the first one's.
+void find_in_cluster(Reach& reach, const Op& op, Warp& warp, const u64* pointers, Lanes lanes,
+                     AccessMode mode, bool writes) {
+    const auto block_of = [&](int lane) {
+        return ((pointers[lane] + op.number) & block_mask) >> block_shift;
+    };
+    const int first = std::countr_zero(lanes);
+    const u64 tag = block_of(first);
+    for_each_lane(lanes, [&](int lane) { lanes &= ~(Lanes{block_of(lane) != tag} << lane); });
+    Cluster& cluster = warp.block.cluster();
+    if (tag == hardware::max_cluster_size + 1) {
+        stop_thread(
+            op, warp, first, "out_of_bounds",
+            fmt::format("uses the shared memory of a block that is not in its cluster of {}",
+                        cluster.size()),
+            "Give map_shared_rank a rank within the cluster, and not an index in the grid.");
+    }
+    const bool is_remote = tag != 0 && tag <= cluster.size();
+    Block& holder = is_remote ? cluster.block(tag - 1) : warp.block;
+    const u64 base = base_for(warp, mode.space, pointers[first] + op.number) -
+                     warp.block.shared_base() + holder.shared_base() -
+                     (is_remote ? tag << block_shift : 0);
+    if (!is_in_recent_memory(reach, op, warp, pointers, lanes, mode.bytes, base) || is_remote) {
+        find_reach_slowly(reach, op, warp, holder, base, mode, writes);
+    }
+}
+
+template <std::size_t bytes>
+void copy_pieces(const Reach& reach, Action action, std::byte* data, Lanes& changing) {
+    for_each_lane(reach.lanes, [&](int lane) {
+        void* const place = std::bit_cast<void*>(reach.addresses[lane]);
+        std::byte* const own = data + lane * bytes;
+        if (action == Action::load) {
+            std::memcpy(own, place, bytes);
+        } else {
+            changing |= Lanes{std::memcmp(place, own, bytes) != 0} << lane;
+            std::memcpy(place, own, bytes);
+        }
+    });
 }
 
 void find_on_stack(Reach& reach, const Op& op, Warp& warp, const u64* pointers, Lanes lanes,
@@ -109,8 +156,66 @@ void find_reach(Reach& reach, const Op& op, Warp& warp, const u64* pointers, Lan
         (mode.space == ptx::Space::generic && is_in_window(first, local_window))) {
         find_on_stack(reach, op, warp, pointers, lanes, mode, writes);
     } else if (const u64 base = base_for(warp, mode.space, first);
-               !is_in_recent_memory(reach, op, warp, pointers, lanes, mode.bytes, base)) {
-        find_reach_slowly(reach, op, warp, base, base != 0, mode.bytes, writes);
+               is_in_recent_memory(reach, op, warp, pointers, lanes, mode.bytes, base)) {
+        return;
+    } else if (base != 0) {
+        find_in_cluster(reach, op, warp, pointers, lanes, mode, writes);
+    } else {
+        find_reach_slowly(reach, op, warp, warp.block, base, mode, writes);
+    }
+}
+
+u64 pointer_into(const Block& own, u64 pointer, u32 rank) {
+    const u64 tag = rank == own.rank_in_cluster() ? 0
+                    : rank < own.cluster().size() ? rank + 1
+                                                  : hardware::max_cluster_size + 1;
+    return (pointer & ~block_mask) | tag << block_shift;
+}
+
+void stop_thread(const Op& op, const Warp& warp, unsigned lane, const char* kind,
+                 const std::string& what, std::string advice) {
+    throw Fault{
+        error(kind, warp.thread_name(lane) + " " + what, {warp.place_of(op)}, std::move(advice)),
+        std::string_view(kind) == "misaligned" ? cudaErrorMisalignedAddress
+                                               : cudaErrorLaunchFailure,
+        Harm::crash};
+}
+
+void move_pieces(const Op& op, Warp& warp, const Pieces& pieces, Action action, std::byte* data) {
+    const bool writes = action == Action::store;
+    constexpr std::array copies = {copy_pieces<1>, copy_pieces<2>, copy_pieces<4>, copy_pieces<8>,
+                                   copy_pieces<16>};
+    const AccessMode mode = AccessMode::plain(pieces.bytes, pieces.space);
+    Lanes lanes = pieces.lanes;
+    for (Reach reach; lanes != 0; lanes &= ~reach.lanes) {
+        find_reach(reach, op, warp, pieces.pointers, lanes, mode, writes);
+        if (reach.memory == nullptr) {
+            stop_thread(op, warp, std::countr_zero(lanes), "trap",
+                        "gives a local variable to an instruction that cannot reach one",
+                        "Put the data in shared or global memory.");
+        }
+        if (writes) {
+            warp.block.activity.has_made_progress = true;
+            save_for_rehearsal(warp, reach);
+        }
+        Lanes changing = 0;
+        copies[std::countr_zero(pieces.bytes)](reach, action, data, changing);
+        if (pieces.is_announced && has_listeners(warp, reach)) {
+            announce(warp, {op,
+                            warp.block,
+                            warp.index,
+                            reach.lanes,
+                            action,
+                            {},
+                            pieces.bytes,
+                            reach.memory,
+                            reach.addresses.data(),
+                            reach.is_consecutive,
+                            writes ? nullptr : data,
+                            changing,
+                            pieces.async,
+                            warp.issuer});
+        }
     }
 }
 
@@ -120,6 +225,7 @@ void announce(Warp& warp, const Access& access) {
         if (report().sticky_error() != cudaSuccess) {
             throw Abandoned();
         }
+        warp.notice_following();
         return;
     }
     count_access(access);
@@ -142,8 +248,9 @@ void save_for_rehearsal(const Warp& warp, const Reach& reach) {
 
 void note_poll(const Op& op, Warp& warp, const Reach& reach) {
     warp.poll();
+    warp.block.activity.has_polled_memory = true;
     if (reach.memory->host_may_touch) {
-        warp.block.host_poll = &op;
+        warp.block.activity.host_poll = &op;
     }
 }
 
@@ -155,7 +262,7 @@ AccessMode read_access_mode(Decoder& d) {
     mode.acquires = order == 1 || order == 3;
     mode.releases = order >= 2;
     mode.is_atomic = order >= 0;
-    mode.is_block_scope = d.choice({"cta", "cluster", "gpu", "sys"}, 2) < 2;
+    mode.is_block_scope = d.choice({"cta", "cluster", "gpu", "sys"}, 2) == 0;
     if (d.has("volatile") || d.has("cv")) {
         d.program().keeps_lanes_together = true;
         mode.is_strong = true;

@@ -22,6 +22,12 @@ struct AccessMode {
     u8 unused : 3 = 0;
 
     static AccessMode of(const Op& op) { return std::bit_cast<AccessMode>(op.mode); }
+    static AccessMode plain(unsigned size, ptx::Space in) {
+        AccessMode mode;
+        mode.bytes = size;
+        mode.space = in;
+        return mode;
+    }
     u32 bits() const { return std::bit_cast<u32>(*this); }
     Strength strength() const { return {is_strong, is_atomic, is_block_scope, acquires, releases}; }
 };
@@ -54,12 +60,31 @@ inline bool has_listeners(const Warp& warp, const Reach& reach) {
 // The lanes have read what another thread may change.
 void note_poll(const Op& op, Warp& warp, const Reach& reach);
 
-// A load of 4, 8 or 16 bytes from global memory, and their store to shared.
-void emit_copy(Decoder& d, Slot to, Slot from, std::int64_t bytes);
+// For the instructions that are more than a load or a store: a piece of shared or global memory for
+// each of some lanes.
+struct Pieces {
+    const u64* pointers;
+    Lanes lanes;
+    unsigned bytes;
+    ptx::Space space;
+    AsyncKind async = AsyncKind::none;
+    bool is_announced = true;
+};
+// `data` has the bytes of each lane, one lane after another. The op's text, if it has one, is the
+// advice on a misaligned address.
+void move_pieces(const Op& op, Warp& warp, const Pieces& pieces, Action action, std::byte* data);
 
-// One lane's load or store of any size, through a pointer in `space`.
+// The pointer to the same place in the shared memory of this block of the cluster.
+u64 pointer_into(const Block& own, u64 pointer, u32 rank);
+
+// Ends the launch, as an instruction does on a GPU that is given what it cannot take. `what`
+// continues the sentence "thread 3 of block 0 ...".
+[[noreturn]] void stop_thread(const Op& op, const Warp& warp, unsigned lane, const char* kind,
+                              const std::string& what, std::string advice);
+
+// One lane's load or store of any size.
 void move_bytes(Warp& warp, const Op& op, unsigned lane, u64 pointer, std::span<std::byte> bytes,
-                Action action, ptx::Space space = ptx::Space::generic);
+                Action action);
 
 // Each lane's value in memory becomes `change(lane, old)`, one lane after another. Returns the old.
 using Change = std::function<u64(unsigned lane, u64 old)>;

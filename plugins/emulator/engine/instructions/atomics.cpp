@@ -154,16 +154,28 @@ const Op* fence(const Op& op, Warp& warp) {
     }
     // A loop that reads a flag plainly and then fences is a wait too.
     warp.poll();
+    warp.block.activity.has_polled_memory = true;
     return &op + 1;
 }
 
-// Asynchronous copies are made at once, so the fences between proxies have nothing to order.
-void decode_fence(Decoder& d) {
-    d.ignore({"sc", "acq_rel", "acquire", "release"});
-    if (d.has("proxy") || d.has("mbarrier_init")) {
-        return d.ignore({"async", "alias", "global", "shared", "cluster"});
+const Op* proxy_fence(const Op& op, Warp& warp) {
+    if (warp.block.is_checked()) {
+        notify(ProxyFence{warp});
     }
-    d.emit(fence, {}, d.choice({"cta", "cluster", "gl", "gpu", "sys"}) < 2 ? 1 : 0);
+    return &op + 1;
+}
+
+// A cluster's scope is taken for the device's.
+void decode_fence(Decoder& d) {
+    d.ignore({"sc", "acq_rel", "acquire", "release", "sync_restrict"});
+    const bool is_for_proxy = d.has("proxy");
+    if (is_for_proxy && !d.take("async").empty()) {
+        d.emit(proxy_fence, {});
+    }
+    if (is_for_proxy || d.has("mbarrier_init")) {
+        return d.ignore({"alias", "tensormap", "global", "shared", "cta", "cluster", "gpu", "sys"});
+    }
+    d.emit(fence, {}, d.choice({"cta", "cluster", "gl", "gpu", "sys"}) == 0 ? 1 : 0);
 }
 
 } // namespace
@@ -176,12 +188,9 @@ LaneArray<u64> update_atomically(const Op& op, Warp& warp, Action action, const 
         find_reach(reach, op, warp, warp.values<u64>(op.slots[0]), lanes, mode,
                    action != Action::load);
         if (reach.memory == nullptr) {
-            throw Fault{error("trap",
-                              warp.thread_name(std::countr_zero(lanes)) +
-                                  " uses an atomic function on a local variable",
-                              {warp.place_of(op)},
-                              "Atomic functions work only on global and shared memory."),
-                        cudaErrorLaunchFailure, Harm::crash};
+            stop_thread(op, warp, std::countr_zero(lanes), "trap",
+                        "uses an atomic function on a local variable",
+                        "Atomic functions work only on global and shared memory.");
         }
         save_for_rehearsal(warp, reach);
         const auto update = mode.bytes == 8   ? update_word<u64>
@@ -195,7 +204,7 @@ LaneArray<u64> update_atomically(const Op& op, Warp& warp, Action action, const 
             std::memcpy(&staged[static_cast<std::size_t>(lane) * mode.bytes], &old[lane], 8);
             changing |= Lanes{has_changed} << lane;
         });
-        warp.block.has_made_progress |= changing != 0;
+        warp.block.activity.has_made_progress |= changing != 0;
         if (has_listeners(warp, reach)) {
             announce(warp, {op, warp.block, warp.index, reach.lanes, action, mode.strength(),
                             mode.bytes, reach.memory, reach.addresses.data(), reach.is_consecutive,

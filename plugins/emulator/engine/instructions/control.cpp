@@ -32,6 +32,9 @@ void decode_barrier(Decoder& d) {
     if (d.has("warp")) {
         return decode_warp_barrier(d);
     }
+    if (d.has("cluster")) {
+        return decode_cluster_barrier(d);
+    }
     d.ignore({"cta"});
     BarrierKind kind{.is_aligned = d.has("aligned") || d.name() == "bar"};
     const int form = d.choice({"sync", "arrive", "red"});
@@ -120,7 +123,7 @@ void decode_call(Decoder& d) {
         const Slot zero = d.constant(0, b32);
         return emit_barrier(d, {.is_grid = true}, {0, zero, zero, zero});
     }
-    CallDetails details;
+    Details details;
     for (const ptx::Operand& result : d.operand(0).parts) {
         details.result = d.part_of(result);
     }
@@ -150,6 +153,21 @@ const Op* stop_at_trap(const Op& op, Warp& warp) {
     throw Fault{error("trap", warp.first_thread_name() + " calls __trap()", {warp.place_of(op)},
                       "Change the call, or keep threads from reaching it."),
                 cudaErrorLaunchFailure, Harm::crash};
+}
+
+// A kernel ends before the next starts, so there is nothing to wait for.
+const Op* await_dependency(const Op& op, Warp& warp) {
+    if (warp.block.is_checked()) {
+        notify(DependencyAwaited{op, warp});
+    }
+    return &op + 1;
+}
+
+void decode_dependency(Decoder& d) {
+    d.needs(90);
+    if (d.choice({"wait", "launch_dependents"}) == 0) {
+        d.emit(await_dependency, {});
+    }
 }
 
 const Op* sleep(const Op& op, Warp& warp) {
@@ -183,6 +201,18 @@ const Op* refuse_unknown(const Op& op, Warp& warp) {
     std::string text = op.details->text;
     std::ranges::replace_if(
         text, [](char letter) { return letter == '\t' || letter == '\n'; }, ' ');
+    if (op.mode != 0) {
+        throw Fault{
+            error("wrong_architecture",
+                  fmt::format("the PTX '{}' needs compute capability {}.{}, and the program is "
+                              "built for {}.{}",
+                              text.substr(0, text.find(' ')), op.mode / 10, op.mode % 10,
+                              hardware::generation().major(), hardware::generation().minor()),
+                  {warp.place_of(op)},
+                  fmt::format("Build it with -arch=sm_{}{}.", op.mode,
+                              text.starts_with("wgmma") ? "a" : "")),
+            cudaErrorNoKernelImageForDevice, Harm::crash};
+    }
     throw Fault{
         error("unsupported",
               fmt::format("the emulator cannot run the PTX '{}'", text.substr(0, text.find("  "))),
@@ -198,8 +228,7 @@ InstructionTable control_instructions() {
             {"trap", [](Decoder& d) { d.emit(stop_at_trap, {}); }},
             {"brkpt", [](Decoder& d) { d.emit(stop_at_trap, {}); }},
             {"nanosleep", [](Decoder& d) { d.emit(sleep, {d.source(0, d.type())}); }},
-            // A kernel ends before the next starts.
-            {"griddepcontrol", [](Decoder& d) { d.choice({"wait", "launch_dependents"}); }}};
+            {"griddepcontrol", decode_dependency}};
 }
 
 } // namespace gpulab::emulator

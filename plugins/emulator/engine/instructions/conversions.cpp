@@ -37,26 +37,6 @@ double sticky_double(Integer value) {
     return static_cast<double>(value);
 }
 
-float half_to_float(u32 bits) {
-    const u32 magnitude = bits & 0x7fff;
-    const u32 subnormal =
-        std::bit_cast<u32>(static_cast<float>(static_cast<s32>(magnitude)) * 0x1p-24F);
-    const u32 size = magnitude < 0x400
-                         ? subnormal
-                         : (magnitude << 13) + (magnitude == 0x7c00 ? 224U << 23 : 112U << 23);
-    return std::bit_cast<float>(magnitude > 0x7c00 ? 0x7fffffff : size | (bits & 0x8000) << 16);
-}
-
-// Adding 0.5 rounds a number that is subnormal as a half to the right multiple.
-u32 float_to_half(float value) {
-    const u32 bits = std::bit_cast<u32>(value), magnitude = bits & 0x7fffffff;
-    const u32 subnormal =
-        std::bit_cast<u32>(std::bit_cast<float>(magnitude) + 0.5F) - std::bit_cast<u32>(0.5F);
-    const u32 normal = (magnitude - (112U << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
-    const u32 size = magnitude < 113U << 23 ? subnormal : std::min(normal, 0x7c00U);
-    return magnitude > 0x7f800000 ? 0x7fff : size | (bits >> 16 & 0x8000);
-}
-
 // From 64 bits.
 Handler saturation(Type to, Type from) {
     return for_any_integer(to, [&]<class To>(To) {
@@ -99,10 +79,11 @@ Handler usual_conversion(Type to, Type from, FloatMode mode) {
                : from.kind == Type::Kind::bfloat ? fast([](u32 a) { return a << 16; })
                                                  : nullptr;
     }
-    return !from.is_float(32) ? nullptr
-           : to.is_float(64)  ? fast([](float a) { return double{a}; })
-           : to.is_float(16)  ? fast([](float a) { return float_to_half(a); })
-                              : nullptr;
+    return !from.is_float(32)              ? nullptr
+           : to.is_float(64)               ? fast([](float a) { return double{a}; })
+           : to.is_float(16)               ? fast([](float a) { return float_to_half(a); })
+           : to.kind == Type::Kind::bfloat ? fast([](float a) { return float_to_bfloat(a); })
+                                           : nullptr;
 }
 
 // .ftz is only about floats of 32 bits.

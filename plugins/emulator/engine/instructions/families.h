@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../decoder.h"
+#include "../events.h"
 
 namespace gpulab::emulator {
 
@@ -20,21 +21,35 @@ InstructionTable move_instructions();
 InstructionTable memory_instructions();
 InstructionTable atomic_instructions();
 InstructionTable async_copy_instructions();
+InstructionTable memory_barrier_instructions();
+InstructionTable cluster_instructions();
+InstructionTable matrix_instructions();
+InstructionTable warpgroup_instructions();
 InstructionTable meeting_instructions();
 InstructionTable control_instructions();
 
 // Throws Unknown.
 void decode_instruction(Decoder& decoder);
-// bar.warp.sync is a meeting of lanes, under the name of a block's barrier.
+// These share their names with another family's.
 void decode_warp_barrier(Decoder& d);
+void decode_cluster_barrier(Decoder& d);
+void decode_bulk_copy(Decoder& d);
+void decode_async_store(Decoder& d);
+
+// commit_group, wait_group or wait_all. False if the instruction is none of them.
+bool decode_group(Decoder& d, AsyncKind kind);
+// For an instruction that all 32 lanes run together. It comes before any other op of that.
+void emit_gathering(Decoder& d);
 
 // The ops that the decoder adds by itself.
 
 // Its mode is all ones if the predicate is negated.
 const Op* branch(const Op& op, Warp& warp);
 const Op* jump(const Op& op, Warp& warp);
+// Its mode is the generation that it needs, or 0 if the emulator lacks it.
 const Op* refuse_unknown(const Op& op, Warp& warp);
 const Op* invert_predicate(const Op& op, Warp& warp);
+const Op* add_offset(const Op& op, Warp& warp);
 const Op* stack_address(const Op& op, Warp& warp);
 const Op* argument_address(const Op& op, Warp& warp);
 // Between integers, or the bits of anything else.

@@ -135,6 +135,9 @@ void reduce(Meeting& meeting, Lanes lanes, MeetingMode mode) {
                                      Lanes lanes, Lanes mask) {
     notify(LanesMeet{warp.index, lanes, lanes == warp.live,
                      MeetingMode::of(op).kind == MeetingMode::sync});
+    if (warp.block.follows_values && MeetingMode::of(op).kind == MeetingMode::shuffle) {
+        notify(LanesShuffle{op, warp, lanes, meeting.lane.data()});
+    }
     const Place place = op.site->place;
     if (op.site->is_in_library) {
         return;

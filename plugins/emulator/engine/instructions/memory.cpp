@@ -152,7 +152,7 @@ Lanes store_and_compare(const Reach& reach, const Staged<bytes>& staged) {
 template <std::size_t bytes>
 void write_reach(const Op& op, Warp& warp, const Reach& reach, Strength strength,
                  const Staged<bytes>& staged) {
-    warp.block.has_made_progress = true;
+    warp.block.activity.has_made_progress = true;
     if (warp.block.op_counts() != nullptr) {
         save_for_rehearsal(warp, reach);
     }
@@ -283,8 +283,18 @@ Handler access_of(unsigned size, bool writes) {
     return found;
 }
 
+bool is_plain_access(const Op& op) {
+    const AccessMode mode = AccessMode::of(op);
+    return (op.run == access_of<1, 2, 4, 8, 16>(mode.bytes, false) ||
+            op.run == access_of<1, 2, 4, 8, 16>(mode.bytes, true)) &&
+           mode.space != ptx::Space::local;
+}
+
 void decode_access(Decoder& d) {
     const bool writes = d.name() == "st";
+    if (writes && d.has("async")) {
+        return decode_async_store(d);
+    }
     AccessMode mode = read_access_mode(d);
     const unsigned count = 1U << d.choice({"v1", "v2", "v4"}, 0);
     const Type type = d.type();
@@ -312,17 +322,35 @@ void decode_access(Decoder& d) {
 
 // There are no caches to steer.
 void decode_hint(Decoder& d) {
-    d.ignore({"global", "local", "L1", "L2"});
+    d.ignore({"global", "local", "const", "param", "tensormap", "L1", "L2"});
+}
+
+void decode_policy(Decoder& d) {
+    d.ignore({"fractional", "range", "cvt", "global", "L2"});
+    d.emit(fast([](u64 a) { return a; }), {d.result(d.type()), d.constant(0, b64)});
+}
+
+// The emulator's own mark on the access before it: `based_on ARGUMENT, IS_RESTRICT`.
+void decode_base(Decoder& d) {
+    std::vector<Op>& ops = d.program().ops;
+    constexpr std::size_t most_between = 16;
+    for (Op& op : ops | std::views::reverse | std::views::take(most_between)) {
+        if (op.site->place == d.place() && is_plain_access(op)) {
+            op.pointer = d.operand(0).value < 127 ? d.operand(0).value + 1 : 0;
+            op.is_restricted = d.operand(1).value != 0;
+            return;
+        }
+    }
 }
 
 template <std::size_t bytes>
 void move_piece(Warp& warp, const Op& op, unsigned lane, u64 pointer, std::byte* data,
-                Action action, ptx::Space space) {
+                Action action) {
     LaneArray<u64> pointers{};
     pointers[lane] = pointer - op.number;
     Staged<bytes> staged{};
     std::memcpy(staged.lanes[lane], data, bytes);
-    const AccessMode mode{.bytes = bytes, .space = space};
+    const AccessMode mode{.bytes = bytes};
     action == Action::store ? write_lanes(op, warp, pointers.data(), 1U << lane, mode, staged)
                             : read_lanes(op, warp, pointers.data(), 1U << lane, mode, staged);
     std::memcpy(data, staged.lanes[lane], bytes);
@@ -330,19 +358,8 @@ void move_piece(Warp& warp, const Op& op, unsigned lane, u64 pointer, std::byte*
 
 } // namespace
 
-void emit_copy(Decoder& d, Slot to, Slot from, std::int64_t bytes) {
-    require(bytes == 4 || bytes == 8 || bytes == 16);
-    const Slot low = d.temporary(), high = d.temporary();
-    for (const bool writes : {false, true}) {
-        const AccessMode mode{static_cast<u8>(bytes), static_cast<u8>(bytes == 4 ? 4 : 8),
-                              writes ? ptx::Space::shared : ptx::Space::global};
-        d.emit(access_of<4, 8, 16>(mode.bytes, writes), {writes ? to : from, low, high},
-               mode.bits());
-    }
-}
-
 void move_bytes(Warp& warp, const Op& op, unsigned lane, u64 pointer, std::span<std::byte> bytes,
-                Action action, ptx::Space space) {
+                Action action) {
     for (std::size_t at = 0, piece = 0; at < bytes.size(); at += piece) {
         const auto fits = [&](std::size_t size) {
             return (pointer + at) % size == 0 && at + size <= bytes.size();
@@ -350,16 +367,15 @@ void move_bytes(Warp& warp, const Op& op, unsigned lane, u64 pointer, std::span<
         piece = fits(16) ? 16 : fits(4) ? 4 : 1;
         (piece == 16  ? move_piece<16>
          : piece == 4 ? move_piece<4>
-                      : move_piece<1>)(warp, op, lane, pointer + at, &bytes[at], action, space);
+                      : move_piece<1>)(warp, op, lane, pointer + at, &bytes[at], action);
     }
 }
 
 InstructionTable memory_instructions() {
-    return {{"ld", decode_access},
-            {"ldu", decode_access},
-            {"st", decode_access},
-            {"prefetch", decode_hint},
-            {"prefetchu", decode_hint}};
+    return {
+        {"ld", decode_access},          {"ldu", decode_access},          {"st", decode_access},
+        {"prefetch", decode_hint},      {"prefetchu", decode_hint},      {"discard", decode_hint},
+        {"applypriority", decode_hint}, {"createpolicy", decode_policy}, {"based_on", decode_base}};
 }
 
 } // namespace gpulab::emulator

@@ -1,7 +1,9 @@
 // Copies between registers, the special registers, and the spaces of pointers.
 #include "lanes.h"
 
-#include "../block.h"
+#include "../cluster.h"
+
+#include <boost/algorithm/hex.hpp>
 
 #include <numeric>
 
@@ -77,11 +79,12 @@ const Op* test_space(const Op& op, Warp& warp) {
         const Memory* memory = op.mode == static_cast<u32>(Space::constant)
                                    ? warp.block.memory_at(pointer, false)
                                    : nullptr;
-        const Space space = is_in_window(pointer, shared_window)  ? Space::shared
-                            : is_in_window(pointer, local_window) ? Space::local
-                            : memory != nullptr && memory->kind == Memory::Kind::constant
-                                ? Space::constant
-                                : Space::global;
+        const bool is_remote = op.number == 0 && (pointer & block_mask) != 0;
+        const Space space =
+            is_in_window(pointer, shared_window)  ? (is_remote ? Space::generic : Space::shared)
+            : is_in_window(pointer, local_window) ? Space::local
+            : memory != nullptr && memory->kind == Memory::Kind::constant ? Space::constant
+                                                                          : Space::global;
         set_predicate(warp.predicate(op.slots[0]), 1U << lane,
                       static_cast<u32>(space) == op.mode ? all_lanes : 0);
     });
@@ -89,7 +92,34 @@ const Op* test_space(const Op& op, Warp& warp) {
 }
 
 void decode_test_of_space(Decoder& d) {
-    d.emit_simple(test_space, pred, {b64}, static_cast<u32>(d.space()));
+    const bool is_of_cluster = d.has("shared::cluster");
+    d.emit(test_space, {d.result(pred), d.source(1, b64)},
+           static_cast<u32>(is_of_cluster ? Space::shared : d.space()))
+        .number = is_of_cluster ? 1 : 0;
+}
+
+const Op* report_undefined(const Op& op, Warp& warp) {
+    Lanes lanes = warp.lanes;
+    for_each_lane(op.mode != 0 ? lanes : 0,
+                  [&](int lane) { lanes &= ~(Lanes{warp.thread(lane) % op.mode == 0} << lane); });
+    if (warp.block.is_checked()) {
+        notify(UndefinedValue{op, warp, lanes, op.mode == 0});
+        warp.notice_following();
+    }
+    return &op + 1;
+}
+
+// The emulator's own: `undefined d, a, PERIOD, xTEXT` copies a value that is defined only in every
+// PERIODth thread, or with 0 in none. The text is in hexadecimal digits.
+void decode_undefined(Decoder& d) {
+    const Type type = d.type();
+    const Slot result = d.result(type);
+    d.emit(copy(type), {result, d.source(1, type)});
+    std::string& text = d.add_details(d.emit(report_undefined, {result}, d.operand(2).value)).text;
+    const std::string_view digits = d.operand(3).name;
+    require(digits.size() % 2 == 1 &&
+            digits.find_first_not_of("0123456789ABCDEF", 1) == digits.npos);
+    boost::algorithm::unhex(digits.substr(1), std::back_inserter(text));
 }
 
 const Op* read_thread_index(const Op& op, Warp& warp) {
@@ -119,6 +149,25 @@ Extent grid_size(const Block& block) {
     return block.launch().shape.blocks;
 }
 
+Extent cluster_index(const Block& block) {
+    return block.cluster().index();
+}
+Extent cluster_count(const Block& block) {
+    return block.launch().shape.clusters();
+}
+Extent cluster_size(const Block& block) {
+    return block.launch().shape.cluster;
+}
+Extent index_in_cluster(const Block& block) {
+    return cluster_size(block).index_of(block.rank_in_cluster());
+}
+
+const Op* is_explicit_cluster(const Op& op, Warp& warp) {
+    set_predicate(warp.predicate(op.slots[0]), warp.lanes,
+                  warp.block.cluster().size() > 1 ? all_lanes : 0);
+    return &op + 1;
+}
+
 enum : u32 { lanes_below = 1, own_lane = 2, lanes_above = 4 };
 
 const Op* read_lane_mask(const Op& op, Warp& warp) {
@@ -142,11 +191,18 @@ const Op* read_mode(const Op& op, Warp& warp) {
     return give_all(op, warp, op.mode);
 }
 
-enum : u32 { warp_number, multiprocessor, dynamic_shared_bytes };
+enum : u32 {
+    warp_number,
+    multiprocessor,
+    dynamic_shared_bytes,
+    rank_in_cluster,
+    blocks_in_cluster
+};
 
 const Op* read_fact(const Op& op, Warp& warp) {
     const u64 facts[] = {warp.index, warp.block.rank() % hardware::multiprocessors,
-                         warp.block.launch().shape.shared_bytes};
+                         warp.block.launch().shape.shared_bytes, warp.block.rank_in_cluster(),
+                         warp.block.cluster().size()};
     return give_all(op, warp, static_cast<u32>(facts[op.mode]));
 }
 
@@ -157,7 +213,11 @@ Special special_register(std::string_view name) {
         {"%tid.", vectorised<read_thread_index>()},
         {"%ntid.", vectorised<read_extent<block_size>>()},
         {"%ctaid.", vectorised<read_extent<block_index>>()},
-        {"%nctaid.", vectorised<read_extent<grid_size>>()}};
+        {"%nctaid.", vectorised<read_extent<grid_size>>()},
+        {"%clusterid.", read_extent<cluster_index>},
+        {"%nclusterid.", read_extent<cluster_count>},
+        {"%cluster_ctaid.", read_extent<index_in_cluster>},
+        {"%cluster_nctaid.", read_extent<cluster_size>}};
     static const auto& others = *new std::map<std::string_view, Special>{
         {"%laneid", {vectorised<read_lane>()}},
         {"%lanemask_lt", {read_lane_mask, b32, lanes_below}},
@@ -168,6 +228,9 @@ Special special_register(std::string_view name) {
         {"%warpid", {read_fact, b32, warp_number}},
         {"%smid", {read_fact, b32, multiprocessor}},
         {"%dynamic_smem_size", {read_fact, b32, dynamic_shared_bytes}},
+        {"%cluster_ctarank", {read_fact, b32, rank_in_cluster}},
+        {"%cluster_nctarank", {read_fact, b32, blocks_in_cluster}},
+        {"%is_explicit_cluster", {is_explicit_cluster, pred}},
         {"%nsmid", {read_mode, b32, hardware::multiprocessors}},
         {"WARP_SZ", {read_mode, b32, warp_size}},
         {"%clock", {read_clock}},
@@ -185,13 +248,24 @@ const Op* stack_address(const Op& op, Warp& warp) {
     return give_all<u64>(op, warp, warp.frame->stack + op.number);
 }
 
+const Op* add_offset(const Op& op, Warp& warp) {
+    LaneArray<u64> sums;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+        sums[lane] = warp.values<u64>(op.slots[1])[lane] + op.number;
+    }
+    set_lanes(warp.values<void>(op.slots[0]), warp.lanes, sums.data());
+    return &op + 1;
+}
+
 const Op* argument_address(const Op& op, Warp& warp) {
     return give_all<u64>(op, warp, warp.block.launch().arguments.bits().start + op.number);
 }
 
 InstructionTable move_instructions() {
-    return {
-        {"mov", decode_move}, {"cvta", decode_change_of_space}, {"isspacep", decode_test_of_space}};
+    return {{"mov", decode_move},
+            {"undefined", decode_undefined},
+            {"cvta", decode_change_of_space},
+            {"isspacep", decode_test_of_space}};
 }
 
 } // namespace gpulab::emulator

@@ -142,6 +142,32 @@ T any_extreme(T a, T b, u8 kind) {
     return extreme(a, b, is_max);
 }
 
+// The usual conversions, in forms that can be vectorised.
+inline float half_to_float(u32 bits) {
+    const u32 magnitude = bits & 0x7fff;
+    const u32 subnormal =
+        std::bit_cast<u32>(static_cast<float>(static_cast<s32>(magnitude)) * 0x1p-24F);
+    const u32 size = magnitude < 0x400
+                         ? subnormal
+                         : (magnitude << 13) + (magnitude == 0x7c00 ? 224U << 23 : 112U << 23);
+    return std::bit_cast<float>(magnitude > 0x7c00 ? 0x7fffffff : size | (bits & 0x8000) << 16);
+}
+
+// Adding 0.5 rounds a number that is subnormal as a half to the right multiple.
+inline u32 float_to_half(float value) {
+    const u32 bits = std::bit_cast<u32>(value), magnitude = bits & 0x7fffffff;
+    const u32 subnormal =
+        std::bit_cast<u32>(std::bit_cast<float>(magnitude) + 0.5F) - std::bit_cast<u32>(0.5F);
+    const u32 normal = (magnitude - (112U << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    const u32 size = magnitude < 113U << 23 ? subnormal : std::min(normal, 0x7c00U);
+    return magnitude > 0x7f800000 ? 0x7fff : size | (bits >> 16 & 0x8000);
+}
+
+inline u32 float_to_bfloat(float value) {
+    const u32 bits = std::bit_cast<u32>(value);
+    return value == value ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16 : 0x7fff;
+}
+
 // The sum, with its last bit set if it is inexact.
 double sticky_sum(double a, double b);
 

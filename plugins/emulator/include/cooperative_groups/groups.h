@@ -1,4 +1,4 @@
-// The groups that a kernel starts with, its block and its grid, and the type that holds any group.
+// The groups that a kernel starts with, its block, cluster and grid, and the type that holds any.
 #pragma once
 
 #include "../cuda_runtime.h"
@@ -19,6 +19,8 @@ public:
             return width_;
         case Kind::block:
             return block_size();
+        case Kind::cluster:
+            return block_size() * __clusterSizeInBlocks();
         default:
             return block_size() * gridDim.x * gridDim.y * gridDim.z;
         }
@@ -34,6 +36,8 @@ public:
             return in_block % width_;
         case Kind::block:
             return in_block;
+        case Kind::cluster:
+            return block_size() * __clusterRelativeBlockRank() + in_block;
         default:
             return static_cast<unsigned>(block_in_grid() * block_size() + in_block);
         }
@@ -46,13 +50,16 @@ public:
             sync_warps();
         } else if (kind_ == Kind::block) {
             __barrier_sync(0);
+        } else if (kind_ == Kind::cluster) {
+            asm volatile("barrier.cluster.any_gpu.arrive; barrier.cluster.any_gpu.wait;" ::
+                             : "memory");
         } else {
             gpulab_emulator_grid_barrier();
         }
     }
 
 protected:
-    enum class Kind { lanes, warps, block, grid };
+    enum class Kind { lanes, warps, block, cluster, grid };
 
     explicit thread_group(Kind kind, unsigned lanes = ~0U) : kind_(kind), lanes_(lanes) {}
 
@@ -131,6 +138,51 @@ thread_block this_thread_block(block_tile_memory<most_threads>&) {
     return this_thread_block();
 }
 
+class cluster_group : public thread_group {
+public:
+    struct arrival_token {};
+
+    cluster_group() : thread_group(Kind::cluster) {}
+    static void sync() { barrier_wait(barrier_arrive()); }
+    static arrival_token barrier_arrive() {
+        __cluster_barrier_arrive();
+        return {};
+    }
+    static void barrier_wait(arrival_token&& = {}) { __cluster_barrier_wait(); }
+
+    static unsigned num_blocks() { return __clusterSizeInBlocks(); }
+    static unsigned block_rank() { return __clusterRelativeBlockRank(); }
+    static unsigned num_threads() { return num_blocks() * block_size(); }
+    static unsigned size() { return num_threads(); }
+    static unsigned thread_rank() {
+        return block_rank() * block_size() + gpulab::emulator::thread_rank();
+    }
+    static dim3 block_index() { return __clusterRelativeBlockIdx(); }
+    static dim3 dim_blocks() { return __clusterDim(); }
+    static dim3 dim_threads() {
+        const dim3 blocks = dim_blocks();
+        return {blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z};
+    }
+    static dim3 thread_index() {
+        const dim3 block = block_index();
+        return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y,
+                block.z * blockDim.z + threadIdx.z};
+    }
+
+    template <class T>
+    static T* map_shared_rank(T* pointer, int rank) {
+        return static_cast<T*>(
+            __cluster_map_shared_rank(const_cast<const std::remove_cv_t<T>*>(pointer), rank));
+    }
+    static unsigned query_shared_rank(const void* pointer) {
+        return __cluster_query_shared_rank(pointer);
+    }
+};
+
+inline cluster_group this_cluster() {
+    return {};
+}
+
 class grid_group : public split_barrier_group {
 public:
     using Count = unsigned long long;
@@ -146,6 +198,13 @@ public:
     static dim3 block_index() { return blockIdx; }
     static dim3 dim_blocks() { return gridDim; }
     static dim3 group_dim() { return gridDim; }
+    static dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+    static dim3 cluster_index() { return __clusterIdx(); }
+    static Count num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+    static Count cluster_rank() {
+        const dim3 index = cluster_index(), size = dim_clusters();
+        return index.x + size.x * (index.y + Count{size.y} * index.z);
+    }
     static dim3 dim_threads() {
         return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
     }

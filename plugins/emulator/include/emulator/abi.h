@@ -45,6 +45,9 @@ enum {
     GPULAB_EMULATOR_RELOCATABLE = 4     /* it may use what other files define for the device */
 };
 
+/* What a program with no -arch is compiled for, as by nvcc. */
+enum { GPULAB_EMULATOR_DEFAULT_ARCHITECTURE = 75 };
+
 /* What the compiler made of one source file. It must last as long as the process. */
 typedef struct gpulab_emulator_file {
     uint64_t abi_version;
@@ -77,6 +80,8 @@ void gpulab_emulator_ignore_result(const char* function);
 void gpulab_emulator_name_buffer(const char* name);
 /* Says how many bytes the compiler knows to lie at each side of the next copy, or SIZE_MAX. */
 void gpulab_emulator_copy_sizes(size_t at_destination, size_t at_source);
+/* The local variable there goes out of scope. */
+void gpulab_emulator_variable_ends(const void* address, uint64_t bytes);
 /* cudaMemset was given this floating-point value. */
 void gpulab_emulator_set_with_float(double value);
 
@@ -86,6 +91,10 @@ int32_t gpulab_emulator_library_call(void* stream, const char* name, void (*work
                                      void (*release)(void* context), void* context);
 /* Announces an access of that work. Returns 0, with a finding, if it is not allowed. */
 int32_t gpulab_emulator_library_access(const void* memory, uint64_t bytes, int32_t writes);
+/* A product of 16-bit floats, rounded as by tensor cores. `a` has m lines of k elements, and `b`
+ * has n. The sums come as n lines of m. All three sizes are multiples of 16. */
+void gpulab_emulator_tensor_product(int are_bfloats, int sums_are_halves, size_t m, size_t n,
+                                    size_t k, const void* a, const void* b, float* sums);
 /* Warns that the caller's random numbers are not a GPU's. `lacking` continues the sentence "the
  * emulator lacks ...". Kernels may call this too. */
 void gpulab_emulator_other_numbers(const char* lacking);
@@ -94,9 +103,8 @@ void gpulab_emulator_other_numbers(const char* lacking);
 
 void gpulab_emulator_grid_barrier(void);
 int32_t gpulab_emulator_is_cooperative(void);
-/* Memory of the caller's warp that stands for registers, and so is neither checked nor counted. */
-enum { GPULAB_EMULATOR_SCRATCH_BYTES = 8192 };
-void* gpulab_emulator_warp_scratch(void);
+/* Reports a matrix for WMMA that is not aligned. The sizes are in bytes. */
+void gpulab_emulator_misplaced_matrix(const void* start, uint32_t stride, uint32_t row);
 /* Ends the launch with a fault. `what` continues the sentence "thread 3 of block 0 ...". */
 __attribute__((noreturn)) void gpulab_emulator_trap(const char* what);
 

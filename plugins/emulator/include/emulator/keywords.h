@@ -2,6 +2,8 @@
 #pragma once
 
 #ifdef __CUDA__
+/* nvcc has pragmas of its own, which -Wall would warn of. */
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
@@ -21,6 +23,7 @@
 #endif
 #define __grid_constant__ __attribute__((grid_constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("cluster", __VA_ARGS__)))
 /* The functions between these two are for both the host and the device. */
 #define GPULAB_BOTH_SIDES_BEGIN _Pragma("clang force_cuda_host_device begin")
 #define GPULAB_BOTH_SIDES_END _Pragma("clang force_cuda_host_device end")
@@ -34,6 +37,7 @@
 #define __managed__
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __cluster_dims__(...)
 /* Empty, so that libstdc++'s own __attribute__((__noinline__)) stays valid. */
 #define __noinline__
 #define GPULAB_BOTH_SIDES_BEGIN

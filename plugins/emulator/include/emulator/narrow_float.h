@@ -120,17 +120,18 @@ GPULAB_DEFINE(GPULAB_TWO, __lowhigh2highlow, (GPULAB_TWO a), {a.y, a.x})
 GPULAB_SIDE(low, x)
 GPULAB_SIDE(high, y)
 
-// Arithmetic. The expressions see their operands as the doubles a, b and c.
+// Arithmetic. The expressions see their operands as the floats a and b, and a fused sum as the
+// double a.
 
 #define GPULAB_UNARY(one, two, expression)                                                         \
     inline GPULAB_ONE one(GPULAB_ONE x) {                                                          \
-        const double a = x;                                                                        \
+        const float a = x;                                                                         \
         return expression;                                                                         \
     }                                                                                              \
     GPULAB_DEFINE(GPULAB_TWO, two, (GPULAB_TWO a), {one(a.x), one(a.y)})
 #define GPULAB_BINARY(one, two, expression)                                                        \
     inline GPULAB_ONE one(GPULAB_ONE x, GPULAB_ONE y) {                                            \
-        const double a = x, b = y;                                                                 \
+        const float a = x, b = y;                                                                  \
         return expression;                                                                         \
     }                                                                                              \
     GPULAB_DEFINE(GPULAB_TWO, two, (GPULAB_TWO a, GPULAB_TWO b), {one(a.x, b.x), one(a.y, b.y)})
@@ -141,10 +142,42 @@ GPULAB_SIDE(high, y)
     }                                                                                              \
     GPULAB_DEFINE(GPULAB_TWO, __hfma2##suffix, (GPULAB_TWO a, GPULAB_TWO b, GPULAB_TWO c),         \
                   {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)})
-#define GPULAB_SATURATED(value) ((value) > 0 ? fmin(value, 1.0) : 0)
+// In a kernel these are one instruction, for a pair too.
+#ifdef __CUDA_ARCH__
+#define GPULAB_INSTRUCTION(T, Bits, registers, name, text)                                         \
+    inline T name(T a, T b) {                                                                      \
+        Bits bits = 0;                                                                             \
+        asm(text " %0, %1, %2;"                                                                    \
+            : "=" registers(bits)                                                                  \
+            : registers(__builtin_bit_cast(Bits, a)), registers(__builtin_bit_cast(Bits, b)));     \
+        return __builtin_bit_cast(T, bits);                                                        \
+    }
+#define GPULAB_BASIC(name, suffix, sign)                                                           \
+    GPULAB_INSTRUCTION(GPULAB_ONE, unsigned short, "h", __h##name##suffix,                         \
+                       #name "." GPULAB_PTX_TYPE)                                                  \
+    GPULAB_INSTRUCTION(GPULAB_TWO, unsigned, "r", __h##name##2##suffix,                            \
+                       #name "." GPULAB_PTX_TYPE "x2")
+#define GPULAB_FUSED(T, Bits, registers, name, pair)                                               \
+    inline T name(T a, T b, T c) {                                                                 \
+        Bits bits = 0;                                                                             \
+        asm("fma.rn." GPULAB_PTX_TYPE pair " %0, %1, %2, %3;"                                      \
+            : "=" registers(bits)                                                                  \
+            : registers(__builtin_bit_cast(Bits, a)), registers(__builtin_bit_cast(Bits, b)),      \
+              registers(__builtin_bit_cast(Bits, c)));                                             \
+        return __builtin_bit_cast(T, bits);                                                        \
+    }
+GPULAB_FUSED(GPULAB_ONE, unsigned short, "h", __hfma, "")
+GPULAB_FUSED(GPULAB_TWO, unsigned, "r", __hfma2, "x2")
+#undef GPULAB_FUSED
+#else
+#define GPULAB_BASIC(name, suffix, sign)                                                           \
+    GPULAB_BINARY(__h##name##suffix, __h##name##2##suffix, a sign b)
+GPULAB_FMA(, a)
+#endif
+#define GPULAB_SATURATED(value) ((value) > 0 ? ((value) < 1 ? (value) : 1) : 0)
 #define GPULAB_ARITHMETIC(name, sign)                                                              \
-    GPULAB_BINARY(__h##name, __h##name##2, a sign b)                                               \
-    GPULAB_BINARY(__h##name##_rn, __h##name##2_rn, a sign b)                                       \
+    GPULAB_BASIC(name, , sign)                                                                     \
+    GPULAB_BASIC(name, _rn, sign)                                                                  \
     GPULAB_BINARY(__h##name##_sat, __h##name##2_sat, GPULAB_SATURATED(a sign b))
 #define GPULAB_EXTREME(name, a_wins)                                                               \
     GPULAB_BINARY(__h##name, __h##name##2, (a_wins) || isnan(b) ? a : b)                           \
@@ -155,7 +188,6 @@ GPULAB_ARITHMETIC(add, +)
 GPULAB_ARITHMETIC(sub, -)
 GPULAB_ARITHMETIC(mul, *)
 GPULAB_BINARY(__hdiv, __h2div, a / b)
-GPULAB_FMA(, a)
 GPULAB_FMA(_sat, GPULAB_SATURATED(a))
 GPULAB_FMA(_relu, a <= 0 ? 0 : a)
 GPULAB_EXTREME(max, a > b || (a == b && signbit(b)))
@@ -273,6 +305,8 @@ __device__ inline GPULAB_TWO atomicAdd(GPULAB_TWO* address, GPULAB_TWO value) {
 #undef GPULAB_EXTREME
 #undef GPULAB_ARITHMETIC
 #undef GPULAB_SATURATED
+#undef GPULAB_BASIC
+#undef GPULAB_INSTRUCTION
 #undef GPULAB_FMA
 #undef GPULAB_BINARY
 #undef GPULAB_UNARY

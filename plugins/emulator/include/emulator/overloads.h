@@ -128,6 +128,16 @@ GPULAB_INLINE cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute
     return cudaFuncSetAttribute((const void*)kernel, attribute, value);
 }
 template <class Kernel>
+GPULAB_INLINE cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, Kernel* kernel,
+                                                         const cudaLaunchConfig_t* config) {
+    return cudaOccupancyMaxActiveClusters(clusters, (const void*)kernel, config);
+}
+template <class Kernel>
+GPULAB_INLINE cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, Kernel* kernel,
+                                                               const cudaLaunchConfig_t* config) {
+    return cudaOccupancyMaxPotentialClusterSize(blocks, (const void*)kernel, config);
+}
+template <class Kernel>
 GPULAB_INLINE cudaError_t cudaFuncSetCacheConfig(Kernel* kernel, cudaFuncCache preference) {
     return cudaFuncSetCacheConfig((const void*)kernel, preference);
 }
@@ -240,7 +250,5 @@ GPULAB_LACKS(cudaLibraryGetUnifiedFunction)
 GPULAB_LACKS(cudaMemDiscardAndPrefetchBatchAsync)
 GPULAB_LACKS(cudaMemPrefetchBatchAsync)
 GPULAB_LACKS(cudaMemcpyBatchAsync)
-GPULAB_LACKS(cudaOccupancyMaxActiveClusters)
-GPULAB_LACKS(cudaOccupancyMaxPotentialClusterSize)
 GPULAB_LACKS(cudaUserObjectCreate)
 #undef GPULAB_LACKS

@@ -27,10 +27,13 @@ GPULAB_SPACE(Local, local, "local")
 GPULAB_SPACE(Constant, constant, "const")
 #undef GPULAB_SPACE
 
-// A cluster has one block here.
 __device__ inline unsigned __isCtaShared(const void* pointer) {
     return __isShared(pointer);
 }
 __device__ inline unsigned __isClusterShared(const void* pointer) {
-    return __isShared(pointer);
+    unsigned is_in = 0;
+    asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
+        : "=r"(is_in)
+        : "l"(pointer));
+    return is_in;
 }

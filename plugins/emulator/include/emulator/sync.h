@@ -93,8 +93,10 @@ __device__ inline void __nanosleep(unsigned nanoseconds) {
     __builtin_trap();
 }
 
-// A kernel ends before the next starts.
-__device__ inline void cudaGridDependencySynchronize() {}
+__device__ inline void cudaGridDependencySynchronize() {
+    asm volatile("griddepcontrol.any_gpu.wait;" ::: "memory");
+}
+// Here the next kernel never starts early.
 __device__ inline void cudaTriggerProgrammaticLaunchCompletion() {}
 
 // `+value` promotes small integers, as CUDA's overloads do.

@@ -76,6 +76,7 @@ class Call {
 public:
     Call(cublasHandle_t handle, const char* name);
 
+    cublasStatus_t status() const { return status_; }
     // Unless `holds`, the call is refused with `complaint`.
     void require(bool holds, const char* complaint);
     void require_at_least(int value, int least, const char* name);

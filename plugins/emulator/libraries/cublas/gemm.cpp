@@ -81,11 +81,44 @@ struct Converted {
     }
 };
 
+// Programs compare their tensor-core kernels with cuBLAS to the last digit.
+template <class In, class Out, class Factor>
+void multiply_on_tensor_cores(const Shape& s, Factor alpha, const Operand& a, const Operand& b,
+                              Factor beta, const Operand& c) {
+    const auto padded = [](int size) { return (static_cast<std::size_t>(size) + 15) / 16 * 16; };
+    const auto lines_of = [&](const Operand& matrix, int count, bool are_columns) {
+        std::vector<In> lines(padded(count) * padded(s.k), In(0.0F));
+        for (int line = 0; line < count; ++line) {
+            for (int i = 0; i < s.k; ++i) {
+                lines[line * padded(s.k) + i] = data<In>(
+                    matrix)[are_columns ? line * matrix.stride + i : i * matrix.stride + line];
+            }
+        }
+        return lines;
+    };
+    std::vector<float> sums(padded(s.m) * padded(s.n));
+    gpulab_emulator_tensor_product(std::is_same_v<In, nv_bfloat16>, std::is_same_v<Factor, half>,
+                                   padded(s.m), padded(s.n), padded(s.k),
+                                   lines_of(a, s.m, s.op_a != CblasNoTrans).data(),
+                                   lines_of(b, s.n, s.op_b == CblasNoTrans).data(), sums.data());
+    for (int column = 0; column < s.n; ++column) {
+        for (int row = 0; row < s.m; ++row) {
+            Out& stored = data<Out>(c)[column * c.stride + row];
+            const float kept =
+                is_zero(beta) ? 0 : static_cast<float>(beta) * static_cast<float>(stored);
+            stored = static_cast<Out>(
+                std::fma(static_cast<float>(alpha), sums[column * padded(s.m) + row], kept));
+        }
+    }
+}
+
 template <class In, class Out, class Factor>
 void multiply_as(const Shape& shape, Factor alpha, const Operand& a, const Operand& b, Factor beta,
                  const Operand& c) {
     if constexpr (sizeof(In) >= sizeof(float)) {
         multiply(shape, alpha, a, b, beta, c);
+    } else if constexpr (sizeof(In) == 2) {
+        multiply_on_tensor_cores<In, Out>(shape, alpha, a, b, beta, c);
     } else {
         // A double holds a sum of integers exactly.
         using Work = std::conditional_t<std::is_integral_v<Out>, double, float>;

@@ -73,8 +73,12 @@ cublasStatus_t cublasCreate(cublasHandle_t* handle) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
+// It waits for the device, as freeing its memory would.
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-    return with(handle, [&] { delete handle; });
+    return with(handle, [&] {
+        cudaDeviceSynchronize();
+        delete handle;
+    });
 }
 
 cublasStatus_t cublasGetVersion(cublasHandle_t /*handle*/, int* version) {

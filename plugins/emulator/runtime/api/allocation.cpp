@@ -159,8 +159,15 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* memory, cudaExtent size) {
     });
 }
 
-cudaError_t cudaMallocManaged(void** memory, size_t bytes, unsigned /*flags*/) {
-    return api_call(THIS_CALL, [&] { allocate_now(memory, bytes, Use::managed); });
+cudaError_t cudaMallocManaged(void** memory, size_t bytes, unsigned flags) {
+    return api_call(THIS_CALL, [&] {
+        if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost) {
+            refuse(cudaErrorInvalidValue, "invalid_argument",
+                   fmt::format("its flags are {}", flags),
+                   "Leave them out, or pass cudaMemAttachGlobal or cudaMemAttachHost.");
+        }
+        allocate_now(memory, bytes, Use::managed);
+    });
 }
 
 cudaError_t cudaMallocHost(void** memory, size_t bytes) {
@@ -169,6 +176,8 @@ cudaError_t cudaMallocHost(void** memory, size_t bytes) {
 
 cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned flags) {
     return api_call(THIS_CALL, [&] {
+        check_flags(flags,
+                    cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
         allocate_now(memory, bytes, Use::pinned);
         host_flags()[reinterpret_cast<std::uintptr_t>(*memory)] = flags;
     });
@@ -195,6 +204,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
     return api_call(THIS_CALL, [&] {
+        refuse_during_capture();
         const Region range(memory, bytes);
         if (memory == nullptr || bytes == 0) {
             refuse(cudaErrorInvalidValue, "invalid_argument", "the range is empty",
@@ -215,6 +225,7 @@ cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
 
 cudaError_t cudaHostUnregister(void* memory) {
     return api_call(THIS_CALL, [&] {
+        refuse_during_capture();
         const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(memory));
         if (!buffer || buffer->use != Use::registered || buffer->data() != memory) {
             refuse(cudaErrorHostMemoryNotRegistered, "bad_free", "the memory is not registered",

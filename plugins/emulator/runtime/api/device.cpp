@@ -6,8 +6,10 @@
 #include "../../engine/report.h"
 #include "../../engine/settings.h"
 #include "../call.h"
+#include "../capture.h"
 #include "../heaps.h"
 #include "../memory.h"
+#include "../registry.h"
 #include "../streams.h"
 
 #include <cuda_runtime_api.h>
@@ -69,6 +71,8 @@ void reset() {
         release(buffer, Call::current().place);
     }
     forget_device_heap();
+    end_streams_and_events();
+    reset_kernels_and_variables();
     preferences = {};
     last_error() = cudaSuccess;
     report().forget_sticky_error();
@@ -168,7 +172,10 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-    return api_call(THIS_CALL, wait_for_device);
+    return api_call(THIS_CALL, [] {
+        refuse_wait_for_device();
+        wait_for_device();
+    });
 }
 
 cudaError_t cudaDeviceReset() {
@@ -176,7 +183,10 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-    return api_call(THIS_CALL, [&] { set_limit(limit, value); });
+    return api_call(THIS_CALL, [&] {
+        refuse_during_capture();
+        set_limit(limit, value);
+    });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

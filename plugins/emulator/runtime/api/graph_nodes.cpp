@@ -84,11 +84,12 @@ const Parameters& parameters_of(cudaGraphNode_t node) {
 }
 
 cudaKernelNodeParams description_of(const Launch& launch) {
-    const auto& [blocks, threads, shared_bytes, is_cooperative] = launch.shape;
+    const Extent blocks = launch.shape.blocks;
+    const Extent threads = launch.shape.threads;
     return {const_cast<void*>(launch.kernel->function),
             {blocks.x, blocks.y, blocks.z},
             {threads.x, threads.y, threads.z},
-            static_cast<unsigned>(shared_bytes),
+            static_cast<unsigned>(launch.shape.shared_bytes),
             const_cast<void**>(launch.arguments.addresses()),
             nullptr};
 }

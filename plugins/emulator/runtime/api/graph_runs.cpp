@@ -4,6 +4,7 @@
 #include "device.h"
 
 #include "../call.h"
+#include "../streams.h"
 
 #include <cuda_runtime_api.h>
 
@@ -101,6 +102,9 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t ready, cudaGraph_t graph,
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) {
     return api_call(THIS_CALL, [&] {
         executables().erase(&checked_executable(ready));
+        if (ready->last_launch != nullptr) {
+            destroy_event(ready->last_launch);
+        }
         delete ready;
     });
 }
@@ -125,7 +129,20 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t ready, cudaStream_t stream) {
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
-    return api_call(THIS_CALL, [&] { checked_executable(ready).launch(checked(stream)); });
+    return api_call(THIS_CALL, [&] {
+        CUgraphExec_st& graph = checked_executable(ready);
+        if (is_captured(stream)) {
+            return graph.launch(checked(stream));
+        }
+        // Its launches follow one another, whatever their streams.
+        if (graph.last_launch != nullptr) {
+            make_wait(stream, graph.last_launch);
+        } else {
+            graph.last_launch = create_event(0);
+        }
+        graph.launch(checked(stream));
+        record_event(graph.last_launch, stream);
+    });
 }
 
 cudaError_t cudaDeviceGraphMemTrim(int device) {

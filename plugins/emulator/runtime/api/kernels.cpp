@@ -30,7 +30,9 @@ Extent extent(dim3 size) {
     return {size.x, size.y, size.z};
 }
 
-void launch(Kernel& kernel, const Shape& shape, const void* const* arguments, cudaStream_t stream) {
+void launch(Kernel& kernel, Shape shape, const void* const* arguments, cudaStream_t stream) {
+    shape.cluster =
+        shape.cluster.volume() == 1 ? kernel.cluster.value_or(shape.cluster) : shape.cluster;
     if (arguments == nullptr && !kernel.parameters.empty()) {
         refuse(cudaErrorInvalidValue, "invalid_argument",
                "the array of arguments is a null pointer",
@@ -60,14 +62,25 @@ void best_block_size(int* blocks, int* threads, const Kernel& kernel,
     }
 }
 
+Shape shape_of(const cudaLaunchConfig_t* config) {
+    const cudaLaunchConfig_t& given = required(config, "the configuration");
+    Shape shape{extent(given.gridDim), extent(given.blockDim), given.dynamicSmemBytes};
+    for (const auto& [id, value] : std::span(given.attrs, given.numAttrs)) {
+        shape.is_cooperative |= id == cudaLaunchAttributeCooperative && value.cooperative != 0;
+        shape.starts_early |= id == cudaLaunchAttributeProgrammaticStreamSerialization &&
+                              value.programmaticStreamSerializationAllowed != 0;
+        if (const auto [x, y, z] = value.clusterDim;
+            id == cudaLaunchAttributeClusterDimension && (x | y | z) != 0) {
+            shape.cluster = {x, y, z};
+        }
+    }
+    return shape;
+}
+
 // What the launch asks for that needs a GPU, or null. The other attributes are hints.
 const char* unsupported_attribute(const cudaLaunchConfig_t* config) {
     for (unsigned i = 0; config != nullptr && i < config->numAttrs; ++i) {
-        const auto& [id, value] = config->attrs[i];
-        if (id == cudaLaunchAttributeClusterDimension &&
-            value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) {
-            return "a launch of thread block clusters";
-        }
+        const cudaLaunchAttributeID id = config->attrs[i].id;
         if (id == cudaLaunchAttributeProgrammaticEvent ||
             id == cudaLaunchAttributeLaunchCompletionEvent) {
             return "a launch that records an event";
@@ -156,10 +169,17 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
             .maxThreadsPerBlock =
                 static_cast<int>(std::min(found.most_threads, hardware::max_threads_per_block)),
             .numRegs = 32, // few enough to limit no block
-            .ptxVersion = hardware::generation().architecture,
+            .ptxVersion = found.architecture,
             .binaryVersion = hardware::generation().architecture,
             .maxDynamicSharedSizeBytes = static_cast<int>(found.most_dynamic_shared()),
-            .preferredShmemCarveout = found.shared_carveout};
+            .preferredShmemCarveout = found.shared_carveout,
+            .nonPortableClusterSizeAllowed = found.allows_large_clusters ? 1 : 0};
+        if (found.cluster) {
+            attributes->clusterDimMustBeSet = 1;
+            attributes->requiredClusterWidth = static_cast<int>(found.cluster->x);
+            attributes->requiredClusterHeight = static_cast<int>(found.cluster->y);
+            attributes->requiredClusterDepth = static_cast<int>(found.cluster->z);
+        }
     });
 }
 
@@ -175,6 +195,14 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
                        "Pass a percentage, from 0 to 100.");
             }
             found.shared_carveout = value;
+        } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+            found.allows_large_clusters = value != 0;
+        } else if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
+                   attribute <= cudaFuncAttributeRequiredClusterDepth) {
+            Extent& size = found.cluster.emplace(found.cluster.value_or(Extent{1, 1, 1}));
+            *std::array{&size.x, &size.y,
+                        &size.z}[attribute - cudaFuncAttributeRequiredClusterWidth] =
+                std::max(value, 1);
         } else if (attribute < cudaFuncAttributeClusterDimMustBeSet ||
                    attribute > cudaFuncAttributeClusterSchedulingPolicyPreference) {
             refuse(cudaErrorInvalidValue, "invalid_argument", "the attribute is unknown",
@@ -250,13 +278,38 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
         return report_unsupported(what, CALLER);
     }
     return api_call(THIS_CALL, [&] {
-        const cudaLaunchConfig_t& given = required(config, "the configuration");
-        Shape shape{extent(given.gridDim), extent(given.blockDim), given.dynamicSmemBytes};
-        for (const cudaLaunchAttribute& attribute : std::span(given.attrs, given.numAttrs)) {
-            shape.is_cooperative |=
-                attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
-        }
-        launch(checked_kernel(kernel), shape, arguments, given.stream);
+        const Shape shape = shape_of(config);
+        launch(checked_kernel(kernel), shape, arguments, config->stream);
+    });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
+                                                 const cudaLaunchConfig_t* /*config*/) {
+    return api_call(THIS_CALL, [&] {
+        required(blocks, "the place for the size") =
+            static_cast<int>(largest_cluster(checked_kernel(kernel)));
+    });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
+                                           const cudaLaunchConfig_t* config) {
+    return api_call(THIS_CALL, [&] {
+        const Kernel& found = checked_kernel(kernel);
+        const Shape shape = shape_of(config);
+        const unsigned blocks =
+            hardware::multiprocessors *
+            resident_blocks_per_multiprocessor(found, static_cast<int>(shape.threads.volume()),
+                                               shape.shared_bytes);
+        const unsigned size = std::max<unsigned>(found.cluster.value_or(shape.cluster).volume(), 1);
+        required(clusters, "the place for the clusters") =
+            static_cast<int>((blocks + size - 1) / size);
+    });
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
+    return api_call(THIS_CALL, [&] {
+        required(function, "the place for the function") =
+            std::bit_cast<cudaFunction_t>(checked_kernel(kernel).function);
     });
 }
 

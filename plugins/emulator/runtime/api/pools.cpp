@@ -5,6 +5,7 @@
 
 #include "../call.h"
 #include "../capture.h"
+#include "../events.h"
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
@@ -55,6 +56,9 @@ void check_on_device(const cudaMemLocation& location) {
 void allocate_from(CUmemPoolHandle_st& pool, void** memory, std::size_t bytes,
                    cudaStream_t stream) {
     const bool is_for_graph = is_captured(stream);
+    if (!is_for_graph) {
+        refuse_during_capture();
+    }
     if (pool.most_bytes != 0 && bytes > pool.most_bytes - pool.used) {
         refuse(cudaErrorMemoryAllocation, "out_of_memory",
                fmt::format("it cannot allocate {} bytes, with {} free in the pool", bytes,
@@ -65,6 +69,8 @@ void allocate_from(CUmemPoolHandle_st& pool, void** memory, std::size_t bytes,
     if (bytes != 0 && is_for_graph) {
         capture(checked(stream), allocation_of(*memory));
     } else if (bytes != 0) {
+        submit(stream, {Call::current().function, Call::current().place,
+                        [&] { notify(AllocatedInOrder{{*memory, bytes}}); }});
         pool.sizes[*memory] = bytes;
         pool.used += bytes;
         pool.most_used = std::max(pool.most_used, pool.used);
@@ -115,9 +121,18 @@ cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
     return api_call(THIS_CALL, [&] {
         if (is_captured(stream) && memory != nullptr) {
             capture(checked(stream), freeing_of(memory));
-        } else {
-            free_buffer(memory, false);
+            return;
         }
+        if (!is_captured(stream)) {
+            refuse_during_capture();
+        }
+        if (const std::optional<Buffer> buffer =
+                buffer_near(reinterpret_cast<std::uintptr_t>(memory));
+            buffer && !buffer->freed_at) {
+            submit(stream, {"cudaFreeAsync", Call::current().place,
+                            [&] { notify(FreedInOrder{*buffer}); }});
+        }
+        free_buffer(memory, false);
     });
 }
 

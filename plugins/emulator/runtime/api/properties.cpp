@@ -82,6 +82,8 @@ void set_features(Figures& set, cudaDeviceProp& p) {
     set(p.streamPrioritiesSupported, cudaDevAttrStreamPrioritiesSupported, 1);
     set(p.computePreemptionSupported, cudaDevAttrComputePreemptionSupported, 1);
     set(p.cooperativeLaunch, cudaDevAttrCooperativeLaunch, 1);
+    set(p.clusterLaunch, cudaDevAttrClusterLaunch,
+        hardware::generation().architecture >= 90 ? 1 : 0);
     set(p.globalL1CacheSupported, cudaDevAttrGlobalL1CacheSupported, 1);
     set(p.localL1CacheSupported, cudaDevAttrLocalL1CacheSupported, 1);
     set(p.unifiedAddressing, cudaDevAttrUnifiedAddressing, 1);

@@ -28,6 +28,12 @@ void call_back(cudaStream_t stream, cudaHostNodeParams callback) {
            "Pass one whose name starts with cudaStreamAttribute.");
 }
 
+void synchronize(cudaStream_t stream) {
+    refuse_wait_for_captured(checked(stream));
+    refuse_during_capture();
+    wait_for(stream);
+}
+
 } // namespace
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
@@ -45,12 +51,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return api_call(THIS_CALL, [&] { wait_for(stream); });
+    return api_call(THIS_CALL, [&] { synchronize(stream); });
 }
 
 // The work is always done, and a program that is told so need not wait.
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return api_call(THIS_CALL, [&] { wait_for(stream); });
+    return api_call(THIS_CALL, [&] { synchronize(stream); });
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
@@ -124,6 +130,7 @@ cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     return api_call(THIS_CALL, [&] {
+        check_flags(flags, cudaEventWaitExternal);
         if (flags != cudaEventWaitExternal || !capture(checked(stream), waiting_for(event))) {
             make_wait(stream, event);
         }
@@ -182,6 +189,11 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {
     return api_call(THIS_CALL, [&] {
         for (cudaEvent_t event : {checked(stop), checked(start)}) {
+            if (is_captured(event)) {
+                refuse(cudaErrorCapturedEvent, "invalid_handle",
+                       "an event was recorded in a stream that is being captured",
+                       "Record it before or after cudaGraphLaunch.");
+            }
             if (!event->is_recorded || (event->flags & cudaEventDisableTiming) != 0) {
                 refuse(cudaErrorInvalidResourceHandle, "invalid_handle",
                        event->is_recorded ? "an event was created with cudaEventDisableTiming"

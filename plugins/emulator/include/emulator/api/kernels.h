@@ -26,6 +26,10 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
                                                       int blocks, int threads);
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
                                 void** arguments);
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
+                                           const cudaLaunchConfig_t* config);
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
+                                                 const cudaLaunchConfig_t* config);
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, enum cudaSharedMemConfig banks);
 cudaError_t cudaFuncGetName(const char** name, const void* kernel);
 
@@ -33,6 +37,15 @@ cudaError_t cudaFuncGetName(const char** name, const void* kernel);
 cudaError_t gpulab_emulator_best_block_size(int* blocks, int* threads, const void* kernel,
                                             size_t (*shared_bytes)(void* context, int threads),
                                             void* context, int thread_limit);
+
+/* For the driver API. */
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
+cudaError_t
+cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                        enum cudaDriverEntryPointQueryResult* outcome GPULAB_DEFAULT(nullptr));
+cudaError_t cudaGetDriverEntryPointByVersion(
+    const char* name, void** function, unsigned version, unsigned long long flags,
+    enum cudaDriverEntryPointQueryResult* outcome GPULAB_DEFAULT(nullptr));
 
 /* For PTX text. */
 cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code,

@@ -103,12 +103,7 @@ GPULAB_LACKS(cudaWaitExternalSemaphoresAsync, const cudaExternalSemaphore_t*,
 
 /* Code that is loaded as the program runs. */
 GPULAB_LACKS(cudaFuncGetParamInfo, const void*, size_t, size_t*, size_t*)
-GPULAB_LACKS(cudaGetDriverEntryPoint, const char*, void**, unsigned long long,
-             enum cudaDriverEntryPointQueryResult* GPULAB_DEFAULT(nullptr))
-GPULAB_LACKS(cudaGetDriverEntryPointByVersion, const char*, void**, unsigned, unsigned long long,
-             enum cudaDriverEntryPointQueryResult* GPULAB_DEFAULT(nullptr))
 GPULAB_LACKS(cudaGetExportTable, const void**, const cudaUUID_t*)
-GPULAB_LACKS(cudaGetFuncBySymbol, cudaFunction_t*, const void*)
 GPULAB_LACKS(cudaGetKernel, cudaKernel_t*, const void*)
 GPULAB_LACKS(cudaKernelSetAttributeForDevice, cudaKernel_t, enum cudaFuncAttribute, int, int)
 GPULAB_LACKS(cudaLibraryEnumerateKernels, cudaKernel_t*, unsigned, cudaLibrary_t)
@@ -118,10 +113,6 @@ GPULAB_LACKS(cudaLibraryGetManaged, void**, size_t*, cudaLibrary_t, const char*)
 GPULAB_LACKS(cudaLibraryGetUnifiedFunction, void**, cudaLibrary_t, const char*)
 GPULAB_LACKS(cudaLibraryLoadFromFile, cudaLibrary_t*, const char*, enum cudaJitOption*, void**,
              unsigned, enum cudaLibraryOption*, void**, unsigned)
-
-/* Thread block clusters. */
-GPULAB_LACKS(cudaOccupancyMaxActiveClusters, int*, const void*, const cudaLaunchConfig_t*)
-GPULAB_LACKS(cudaOccupancyMaxPotentialClusterSize, int*, const void*, const cudaLaunchConfig_t*)
 
 /* Memory, arrays and copies. */
 GPULAB_LACKS(cudaArrayGetMemoryRequirements, struct cudaArrayMemoryRequirements*, cudaArray_t, int)
