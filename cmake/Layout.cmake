@@ -61,4 +61,5 @@ function(gpulab_add_product_target)
 endfunction()
 
 gpulab_ship_directory(configs ${GPULAB_SHARE_DIR}/configs)
+gpulab_ship_directory(gpus ${GPULAB_SHARE_DIR}/gpus)
 gpulab_ship_directory(docs ${GPULAB_SHARE_DIR}/docs)

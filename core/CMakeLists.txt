@@ -41,7 +41,7 @@ target_include_directories(gpulab_core SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE_DIR
 include(report/page/embed.cmake)
 gpulab_embed_page(gpulab_core report report/page/*.css report/page/*.js)
 gpulab_embed_page(gpulab_core profile report/page/page.css report/page/dom.js report/page/format.js
-                  report/profile_page/*.css report/profile_page/*.js)
+                  report/page/chart.js report/page/timeline.js report/profile_page/*.css report/profile_page/*.js)
 gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark/page/*)
 
 add_executable(gpulab cli/main.cpp)

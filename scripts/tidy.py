@@ -77,6 +77,7 @@ def sources_by_flags(build: Path, files: Sequence[str]) -> list[tuple[Flags, lis
             wanted.remove(path)
             own = [f"-Dsolve=solve_{path.stem}"] if path.parent.name == "variants" else []
             shared = tuple(flag for flag in flags_of(entry) if flag not in own)
+            shared += ("-isystem", str(build.resolve() / "include/gpulab-emulator/cccl"))
             groups.setdefault((path.suffix, shared), []).append(Source(path, own))
     return [(flags, sources) for (_, flags), sources in groups.items()]
 

@@ -8,6 +8,7 @@
 #include "common/errors.h"
 #include "process/interrupt.h"
 #include "results/verdict.h"
+#include "worker/estimate.h"
 #include "worker/solution_client.h"
 
 #include <fmt/format.h>
@@ -79,6 +80,13 @@ public:
             worker_.discard(); // so that the next case fares as it would alone
         }
         return outcome;
+    }
+
+    CaseResult estimate(const Case& one) {
+        CaseResult result =
+            estimate_case(worker_, one, suite_.gpu, artifacts_.path(), suite_.is_for_profile);
+        worker_.discard();
+        return result;
     }
 
     const DeviceWork& work() const { return work_; }
@@ -339,8 +347,19 @@ void build_and_run(const Suite& suite, const Sources& sources, const Device& dev
         }
     }
     SolutionRunner runner(suite, sources, device, *build.module);
+    if (suite.estimated_case && suite.is_for_profile) {
+        judgement.estimated = runner.estimate(*suite.estimated_case);
+        if (judgement.estimated->status == Status::skipped) {
+            judgement.grade = Grade::timeout;
+            return;
+        }
+    }
     try {
         run_suite(suite, runner, emulated ? &*emulated : nullptr, judgement);
+        if (suite.estimated_case && !suite.is_for_profile &&
+            judgement.right_answers.size() == suite.cases().size()) {
+            judgement.estimated = runner.estimate(*suite.estimated_case);
+        }
     } catch (const TimeIsUp&) {
         judgement.remarks.push_back(
             fmt::format("The {:g} s for this exercise ran out, so the other cases were not run.",
@@ -406,6 +425,18 @@ std::vector<CaseResult> count_built_in_variants(const Suite& suite, const CaseRe
     const auto own = std::ranges::find(suite.cases(), counted.id, &Case::id);
     return run_built_in_variants(suite, own != suite.cases().end() ? *own : suite.edge_cases.back(),
                                  suite.emulator, {.profile = true});
+}
+
+std::vector<CaseResult> estimate_built_in_variants(const Suite& suite, const std::string& only) {
+    const TemporaryFolder artifacts = scratch_folder();
+    DeviceWorker worker(suite.emulator, suite.work.catalog);
+    std::vector<CaseResult> results;
+    for (const Case& variant : built_in_cases(suite, suite.estimated_case.value())) {
+        if (only.empty() || variant.variant == only) {
+            results.push_back(estimate_case(worker, variant, suite.gpu, artifacts.path()));
+        }
+    }
+    return results;
 }
 
 std::string case_title(const CaseResult& result) {

@@ -20,6 +20,7 @@ struct Judgement {
     // Ids of cases. One that fails for a race or a limit may still have the right answers.
     std::set<std::string> right_answers{};
     std::set<std::string> broken_limits{};
+    std::optional<CaseResult> estimated{};
 
     std::size_t passed() const;
 };
@@ -38,6 +39,10 @@ std::vector<CaseResult> run_built_in_variants(const Suite& suite, const Case& on
 
 // Counts them on the emulator, on the case of `counted`.
 std::vector<CaseResult> count_built_in_variants(const Suite& suite, const CaseResult& counted);
+
+// Estimates them on the suite's estimated case: all, or only the one of this name.
+std::vector<CaseResult> estimate_built_in_variants(const Suite& suite,
+                                                   const std::string& only = "");
 
 // "n=1000,block=48", or "the defaults".
 std::string case_title(const CaseResult& result);

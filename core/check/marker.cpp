@@ -57,6 +57,20 @@ Mark Marker::complete(Mark mark, const Judgement& judgement, const Device& devic
             mark.reason = fmt::format("the variant {} could not be timed", reference_);
         }
     }
+    mark.estimate = judgement.estimated && judgement.right_answers.size() == mark.total
+                        ? judgement.estimated->estimate
+                        : std::nullopt;
+    if (mark.estimate && !reference_.empty()) {
+        if (estimated_.empty()) {
+            estimated_ = estimate_built_in_variants(suite_, reference_);
+        }
+        mark.reference_estimate = estimated_.empty() ? std::nullopt : estimated_[0].estimate;
+        if (!mark.reference_estimate) {
+            mark.verdict = Grade::machine_fault;
+            mark.reason =
+                fmt::format("the time of the variant {} could not be estimated", reference_);
+        }
+    }
     mark.feedback = feedback_text(suite_, visible, device, built_in);
     return mark;
 }

@@ -25,6 +25,7 @@ private:
     std::mutex mutex_;
     std::map<std::string, std::vector<CaseResult>> timed_;   // by device
     std::map<std::string, std::vector<CaseResult>> counted_; // by the id of the solution's case
+    std::vector<CaseResult> estimated_;
 };
 
 } // namespace gpulab::host

@@ -42,6 +42,11 @@ struct Suite {
     std::vector<std::string> left_out;    // cases that the device cannot do, with the reason
     std::optional<JournalHeader> resumed; // of the marking that --resume goes on with
     std::optional<ClassRules> class_rules;
+    // The case whose time is estimated on the emulator, once the answers are right. For a profile
+    // that comes first, and a case that is too large is not judged.
+    std::optional<Case> estimated_case{};
+    bool is_for_profile = false;
+    GpuFigures gpu{};
     std::shared_ptr<StepLimits> step_limits = std::make_shared<StepLimits>();
 
     const std::vector<Case>& cases() const { return work.session.cases; }

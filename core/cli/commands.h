@@ -6,6 +6,7 @@
 namespace gpulab::host {
 
 Command autograder_command();
+Command calibrate_command();
 Command check_command();
 Command compare_command();
 Command confine_command();
@@ -25,11 +26,11 @@ Command worker_command();
 
 // In the order of `gpulab --help`.
 inline std::vector<Command> all_commands() {
-    return {run_command(),     list_command(),       describe_command(), devices_command(),
-            compare_command(), merge_command(),      submit_command(),   report_command(),
-            emulate_command(), profile_command(),    starter_command(),  check_command(),
-            mark_command(),    autograder_command(), new_command(),      worker_command(),
-            confine_command()};
+    return {run_command(),     list_command(),    describe_command(),   devices_command(),
+            compare_command(), merge_command(),   submit_command(),     report_command(),
+            emulate_command(), profile_command(), calibrate_command(),  starter_command(),
+            check_command(),   mark_command(),    autograder_command(), new_command(),
+            worker_command(),  confine_command()};
 }
 
 } // namespace gpulab::host

@@ -8,7 +8,7 @@ Command emulate_command() {
             "FILE... [NVCC FLAGS] [-- ARGUMENTS]",
             "Build a CUDA program for the emulator, run it, and explain its mistakes",
             program_options(),
-            [](const CommandLine& line) { return run_whole_program(line, false).code; },
+            [](const CommandLine& line) { return run_whole_program(line).code; },
             true};
 }
 

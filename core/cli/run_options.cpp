@@ -87,6 +87,7 @@ std::vector<Option> run_options() {
          "run under compute-sanitizer's memcheck, racecheck, synccheck or initcheck; on the "
          "emulator, any of them turns all checks on"},
         {"profile", "", "run on the emulator, and count each case's memory accesses"},
+        gpu_option(),
         {"in-process", "", "run one case once in this process, for ncu or cuda-gdb"},
         {"out", "DIR", "where the results go (default: a new folder under results/)"},
         {"dry-run", "", "check the session and list its cases"},
@@ -100,6 +101,11 @@ std::vector<Option> run_options() {
     }
     options.push_back(plugin_path_option());
     return options;
+}
+
+Option gpu_option() {
+    return {"gpu", "NAME",
+            "with no GPU, estimate times for this one (default h100), or for a .json file"};
 }
 
 std::optional<std::size_t> read_count(const CommandLine& line, std::string_view name,
@@ -150,6 +156,9 @@ RunOptions read_run_options(const CommandLine& line) {
     options.plugin_paths = line.values("plugin-path");
 
     options.profile = line.has("profile");
+    if (const auto gpu = line.value("gpu")) {
+        read_gpu(options.gpu = *gpu);
+    }
     options.device = line.value("device").value_or("auto");
     if (options.profile && options.device == "auto") {
         options.device = "emulator";

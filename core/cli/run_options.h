@@ -7,6 +7,7 @@
 namespace gpulab::host {
 
 Option plugin_path_option();
+Option gpu_option();
 
 std::vector<Option> run_options();
 

@@ -83,15 +83,15 @@ void write_program_json(const CommandLine& line, const ProgramRun& run, bool has
     write_atomically(*file, to_indented(json));
 }
 
-ProgramOutcome run_whole_program(const CommandLine& line, bool with_counts) {
-    const ProgramSettings settings{checks_of(line), with_counts};
+ProgramOutcome run_whole_program(const CommandLine& line, const std::optional<GpuFigures>& gpu) {
+    const ProgramSettings settings{checks_of(line), gpu};
     const std::span operands(line.operands);
     const std::vector<std::string> words =
         compiler_words(operands.first(operands.size() - line.operands_after_dashes));
     if (words.empty()) {
         throw UsageError(
             fmt::format("{0} needs a CUDA file: gpulab {0} FILE.cu [FLAGS] [-- ARGUMENTS]",
-                        with_counts ? "profile" : "emulate"));
+                        gpu ? "profile" : "emulate"));
     }
     refuse_to_overwrite_operands(line);
     const ProgramBuild build = build_program(words, settings);

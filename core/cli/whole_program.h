@@ -20,7 +20,8 @@ struct ProgramOutcome {
     std::optional<ProgramRun> run{}; // none if it did not build, or the machine failed
 };
 
-// Builds the program, runs it and writes --json.
-ProgramOutcome run_whole_program(const CommandLine& line, bool with_counts);
+// Builds the program, runs it and writes --json. With a GPU, it is profiled.
+ProgramOutcome run_whole_program(const CommandLine& line,
+                                 const std::optional<GpuFigures>& gpu = {});
 
 } // namespace gpulab::host

@@ -131,7 +131,8 @@ ProgramRun run_program(const fs::path& program, std::vector<std::string> argumen
     const TemporaryFolder folder = scratch_folder();
     const fs::path report = folder.path() / "findings.json";
     setenv("GPULAB_CHECKS", settings.checks.c_str(), 1);
-    setenv("GPULAB_PROFILE", settings.with_counts ? "1" : "", 1);
+    setenv("GPULAB_PROFILE", settings.gpu ? "1" : "", 1);
+    setenv("GPULAB_GPU", settings.gpu ? gpu_json(*settings.gpu).c_str() : "", 1);
     setenv("GPULAB_FINDINGS", report.c_str(), 1);
     ProgramRun run{wait_for_program(program, arguments)};
     run.name = fs::path(arguments.front()).filename();

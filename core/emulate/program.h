@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/finding.h"
+#include "model/gpu.h"
 #include "model/profile.h"
 
 #include <filesystem>
@@ -15,8 +16,8 @@ struct ProgramBuild {
 };
 
 struct ProgramSettings {
-    std::string checks; // all, auto or none
-    bool with_counts = false;
+    std::string checks;              // all, auto or none
+    std::optional<GpuFigures> gpu{}; // for a profile, with its counts and estimates
 };
 
 // `words` are files and nvcc's flags. Throws UsageError or MachineError.

@@ -177,19 +177,25 @@ private:
         if (timed.cases.size() > 1) {
             mistakes_.add(node.find("speed_case")->place, "speed_case must be one case");
         }
-        if (exercise.points.speed > 0 && suite.is_on_gpu()) {
+        if (exercise.points.speed > 0) {
             exercise.speed_against = variant != nullptr ? variant->name : "";
-            // The last visible case is the one that is timed.
+        } else {
+            exercise.points.speed.reset();
+        }
+        // The last visible case is the one that is timed. One that is estimated is not marked.
+        Suite with_case = suite;
+        if (exercise.points.speed) {
             for (const Case& one : timed.cases) {
-                std::erase_if(suite.work.session.cases,
+                std::erase_if(with_case.work.session.cases,
                               [&](auto& other) { return other.id == one.id; });
             }
-            add_cases(suite, timed);
-        } else if (const auto speed = std::exchange(exercise.points.speed, std::nullopt);
-                   speed > 0) {
-            assignment_.remarks.push_back(fmt::format(
-                "{}: speed is measured only on a GPU, so its {:g} points are left out of the total",
-                suite.name, *speed));
+            add_cases(with_case, timed);
+        }
+        if (suite.is_on_gpu()) {
+            suite = std::move(with_case);
+        } else if (!with_case.cases().empty()) {
+            suite.estimated_case = with_case.cases().back();
+            suite.gpu = read_gpu(suite.options.gpu);
         }
     }
 

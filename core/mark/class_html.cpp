@@ -31,7 +31,8 @@ Json result_json(const ExerciseResult& result) {
               {"findings", result.mark ? findings_json(*result.mark) : Json::object()}};
     if (result.mark && result.mark->verdict == Grade::passed) {
         json["ms"] = result.mark->time ? Json(result.mark->time->median_ms) : Json();
-        json["sectors"] = global_sectors(result.mark->cases);
+        json["estimate"] =
+            result.mark->estimate ? Json(result.mark->estimate->microseconds) : Json();
     }
     return json;
 }

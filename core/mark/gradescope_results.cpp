@@ -43,9 +43,10 @@ std::string gradescope_results(const Assignment& assignment, const StudentResult
         std::vector<MarkedCase> visible = result.mark.value_or(Mark()).cases;
         visible.resize(exercise.suite.visible_cases().size());
         if (std::ranges::count(visible, Status::passed, &MarkedCase::status) ==
-            std::ssize(visible)) {
-            leaderboard.push_back({{"name", exercise.suite.name + ": sectors of global memory"},
-                                   {"value", global_sectors(visible)},
+                std::ssize(visible) &&
+            result.mark->estimate) {
+            leaderboard.push_back({{"name", exercise.suite.name + ": estimated microseconds"},
+                                   {"value", result.mark->estimate->microseconds},
                                    {"order", "asc"}});
         }
     }

@@ -111,7 +111,7 @@ void add_gpulab(Packer& packer) {
             packer.add_file(file, "gpulab/lib/gpulab/" + name);
         }
     }
-    for (const char* folder : {"include/gpulab", "include/gpulab-emulator"}) {
+    for (const char* folder : {"include/gpulab", "include/gpulab-emulator", "share/gpulab/gpus"}) {
         for (const fs::path& file : fs::recursive_directory_iterator(
                  tree / folder, fs::directory_options::follow_directory_symlink)) {
             if (fs::is_regular_file(file)) {

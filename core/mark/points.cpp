@@ -11,19 +11,25 @@ namespace gpulab::host {
 
 namespace {
 
-// Two timings of the same code can differ by a tenth.
+// Two timings of the same code can differ by a tenth, and an estimate can be off by more.
 constexpr double speed_margin = 1.25;
 
 // The ratio is rounded first, so that the student can work the points out from the reason.
 PointsPart speed_part(const AssignedExercise& exercise, const Mark& mark, double possible) {
-    if (!mark.time || !mark.reference_time) {
+    double ratio = 0;
+    std::string basis;
+    if (mark.time && mark.reference_time) {
+        ratio = in_hundredths(mark.time->median_ms / mark.reference_time->median_ms);
+    } else if (mark.estimate && mark.reference_estimate) {
+        ratio = in_hundredths(mark.estimate->microseconds / mark.reference_estimate->microseconds);
+        basis = fmt::format("by an estimate for the GPU {}, ", mark.estimate->gpu);
+    } else {
         return {"speed", 0, possible, "the case that is timed did not pass"};
     }
-    const double ratio = in_hundredths(mark.time->median_ms / mark.reference_time->median_ms);
     return {"speed", in_hundredths(possible * speed_margin / std::max(ratio, speed_margin)),
             possible,
-            fmt::format("it takes {:.2f} times as long as {}; up to {} earns all the points", ratio,
-                        exercise.speed_against, speed_margin),
+            fmt::format("{}it takes {:.2f} times as long as {}; up to {} earns all the points",
+                        basis, ratio, exercise.speed_against, speed_margin),
             ratio <= speed_margin};
 }
 

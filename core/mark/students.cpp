@@ -37,12 +37,14 @@ std::string suite_sum(const AssignedExercise& exercise) {
     const Suite& suite = exercise.suite;
     const ClassRules rules = suite.class_rules.value_or(ClassRules());
     const Fingerprint all = describe_run(suite.work, suite.choice, {}).fingerprint;
-    return checksum(fmt::format("{} {} {} {} {} {} {} {} {} {}", all.session, all.inputs,
-                                all.plugins, suite.cases().front().timeout.count(),
-                                rules.time.value_or(std::chrono::milliseconds()).count(),
-                                rules.memory.value_or(0), rules.hidden.size(),
-                                rules.sandbox.empty(), rules.looks_past_faults,
-                                exercise.speed_against));
+    return checksum(fmt::format(
+        "{} {} {} {} {} {} {} {} {} {}", all.session, all.inputs, all.plugins,
+        suite.cases().front().timeout.count(),
+        rules.time.value_or(std::chrono::milliseconds()).count(), rules.memory.value_or(0),
+        rules.hidden.size(), rules.sandbox.empty(), rules.looks_past_faults,
+        exercise.speed_against + (suite.estimated_case && !exercise.speed_against.empty()
+                                      ? suite.estimated_case->id + gpu_json(suite.gpu)
+                                      : "")));
 }
 
 void add_problem(StudentResult& student, State state, const std::string& problem) {

@@ -41,7 +41,7 @@ GPULAB_JSON(Table, OPTIONAL_KEYS(title) REQUIRED_KEYS(columns, rows))
 GPULAB_JSON(SourceLine, REQUIRED_KEYS(file, line) OPTIONAL_KEYS(text))
 GPULAB_JSON(MarkedCase, REQUIRED_KEYS(id, status) OPTIONAL_KEYS(reason, findings, counts, has_right_answers, breaks_limit))
 GPULAB_JSON(Mark, REQUIRED_KEYS(file, path_sum, contents_sum, suite_sum, verdict, passed, total)
-            OPTIONAL_KEYS(reason, feedback, device, time, cases, reference_time, gap))
+            OPTIONAL_KEYS(reason, feedback, device, time, cases, reference_time, gap, estimate, reference_estimate))
 // clang-format on
 
 void to_json(Json& json, const LabDescription& value) {
@@ -122,6 +122,9 @@ void to_json(Json& json, const CaseResult& value) {
                   may_skip);
     REQUIRED_KEYS(values, tolerances, metrics, time, artifacts, notes, warnings, tables, plots);
     REQUIRED_KEYS(output, rerun);
+    if (value.estimate) {
+        REQUIRED_KEYS(estimate);
+    }
     if (value.profile) {
         json.update(Json(*value.profile));
     }
@@ -134,7 +137,7 @@ void read_outcome(const Json& json, CaseResult& value) {
 
 void from_json(const Json& json, CaseResult& value) {
     REQUIRED_KEYS(id, lab, variant);
-    OPTIONAL_KEYS(role, params, given, device, may_skip, time, warnings, output, rerun);
+    OPTIONAL_KEYS(role, params, given, device, may_skip, time, estimate, warnings, output, rerun);
     read_outcome(json, value);
     if (json.contains("counts")) {
         value.profile = json.get<Profile>();

@@ -3,8 +3,6 @@
 
 #include "model/result.h"
 
-#include <span>
-
 namespace gpulab::host {
 
 enum class Grade { passed, wrong_answer, build_error, crash, timeout, machine_fault };
@@ -42,16 +40,9 @@ struct Mark {
     // CUDA that the emulator could not build, which may be why the file did not pass. It is empty
     // if there is none, and absent only in a journal of release 1.0.0.
     std::optional<std::string> gap{};
+    // These stand in for the two times where there is no GPU.
+    std::optional<Estimate> estimate{};
+    std::optional<Estimate> reference_estimate{};
 };
-
-// The memory traffic of these cases, which stands in for the time where there is no GPU.
-inline std::uint64_t global_sectors(std::span<const MarkedCase> cases) {
-    std::uint64_t sum = 0;
-    for (const MarkedCase& one : cases) {
-        const Counts counts = one.counts.value_or(Counts());
-        sum += counts[Count::global_load_sectors] + counts[Count::global_store_sectors];
-    }
-    return sum;
-}
 
 } // namespace gpulab::host

@@ -34,6 +34,28 @@ struct CountedLine {
     }
 };
 
+struct CostlyLine {
+    std::string file;
+    std::uint64_t line = 0;
+    std::string text;
+    double share = 0; // of what limits the launch; 1 is all
+};
+
+// The time on a GPU, as the emulator works it out. docs/estimates.md defines it all. That of a case
+// is for all its launches and copies, and the rest is about its longest kernel.
+struct Estimate {
+    std::string gpu;
+    double microseconds = 0;
+    std::string limited_by;
+    std::string reason{};
+    std::string advice{};
+    std::vector<CostlyLine> lines{};
+    bool is_sampled = false;
+    std::uint64_t registers = 0;
+    double flops = 0;
+    double dram_bytes = 0;
+};
+
 struct CountedLaunch {
     std::string kernel;
     std::uint64_t blocks = 0;
@@ -45,6 +67,7 @@ struct CountedLaunch {
     std::uint64_t busiest_thread_accesses = 0;
     Counts counts;
     std::vector<CountedLine> lines;
+    std::optional<Estimate> estimate{};
 };
 
 // A kernel, a copy or the like, and the line that submits it.
@@ -60,11 +83,14 @@ struct Overlap {
     std::uint64_t count = 0;
 };
 
-// A copy or a kernel in the emulator's sketch of a timeline, whose unit is a byte written.
+// A copy or a kernel in the estimated timeline, in nanoseconds. One with no name is from a sketch
+// whose unit is a byte written.
 struct TimelineSpan {
     std::string kind; // "to_device", "kernel" or "to_host"
     std::uint64_t start = 0;
     std::uint64_t end = 0;
+    std::string name{};
+    std::uint64_t stream = 0;
 };
 
 struct Profile {

@@ -42,11 +42,14 @@ void from_json(const Json& json, Example& value) {
 // clang-format off
 GPULAB_JSON(CountedLine, REQUIRED_KEYS(file, line) OPTIONAL_KEYS(path, text) REQUIRED_KEYS(counts)
             OPTIONAL_KEYS(examples))
+GPULAB_JSON(CostlyLine, REQUIRED_KEYS(file, line, text, share))
+GPULAB_JSON(Estimate, REQUIRED_KEYS(gpu, microseconds, limited_by)
+            OPTIONAL_KEYS(reason, advice, lines, is_sampled, registers, flops, dram_bytes))
 GPULAB_JSON(CountedLaunch, REQUIRED_KEYS(kernel, blocks, threads_per_block, shared_bytes, occupancy,
-            occupancy_limit, bytes_moved, busiest_thread_accesses, counts, lines))
+            occupancy_limit, bytes_moved, busiest_thread_accesses, counts, lines) OPTIONAL_KEYS(estimate))
 GPULAB_JSON(StreamWork, REQUIRED_KEYS(name, file, line))
 GPULAB_JSON(Overlap, REQUIRED_KEYS(first, second, count))
-GPULAB_JSON(TimelineSpan, REQUIRED_KEYS(kind, start, end))
+GPULAB_JSON(TimelineSpan, REQUIRED_KEYS(kind, start, end) OPTIONAL_KEYS(name, stream))
 GPULAB_JSON(Profile, REQUIRED_KEYS(counts) OPTIONAL_KEYS(lines, launches, overlaps, timeline))
 GPULAB_JSON(Limit, REQUIRED_KEYS(count) OPTIONAL_KEYS(at_most, at_least, times, advice))
 // clang-format on

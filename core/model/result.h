@@ -72,6 +72,7 @@ struct CaseResult {
     Named<double> tolerances;
     Named<double> metrics; // with `gb_per_s` and `ceiling_share` (1 is all) if memory-bound
     std::optional<Time> time;
+    std::optional<Estimate> estimate;
     std::optional<Profile> profile;
     Named<std::string> artifacts;
     std::vector<std::string> notes;

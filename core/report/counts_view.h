@@ -15,8 +15,8 @@ std::string launches_view(const Profile& profile);
 
 inline constexpr std::string_view counts_legend =
     "Where a count is above its ideal, the ideal follows in brackets.";
-inline constexpr std::string_view counts_caveat = "These are counts, not times. They know nothing "
-                                                  "of caches or registers, and nvcc may join loads "
-                                                  "that the source keeps apart.";
+inline constexpr std::string_view counts_caveat =
+    "The counts know nothing of caches or registers, and nvcc may join loads that the source keeps "
+    "apart.";
 
 } // namespace gpulab::host

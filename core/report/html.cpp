@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "model/json.h"
 #include "report/counts_view.h"
+#include "report/estimates_view.h"
 #include "report/findings.h"
 #include "report/page.h"
 #include "results/comparison_file.h"
@@ -11,6 +12,8 @@
 
 #include <algorithm>
 #include <map>
+
+#include <fmt/format.h>
 
 namespace gpulab::host {
 
@@ -77,7 +80,9 @@ std::size_t size_of(const Table& table) {
 
 Plot timeline_plot(const std::vector<TimelineSpan>& spans) {
     Plot plot{.title = "Timeline, as the waits allow it",
-              .x_label = "bytes written: a sketch from the emulator, and not a time",
+              .x_label = spans[0].name.empty()
+                             ? "bytes written: a sketch from the emulator, and not a time"
+                             : "estimated nanoseconds",
               .is_timeline = true};
     for (const auto& [kind, name] : {std::pair{"to_device", "to the device"},
                                      {"kernel", "kernels"},
@@ -97,9 +102,15 @@ Json case_json(CaseResult result, std::size_t device, std::size_t& picture_size)
     if (const auto profile = std::exchange(result.profile, std::nullopt)) {
         result.tables.push_back(lines_table(profile->lines));
         result.tables.back().title = "Counts of each line, with the ideal in brackets";
-        if (!profile->timeline.empty()) {
+        if (std::ranges::any_of(profile->timeline,
+                                [](auto& span) { return span.kind != "kernel"; })) {
             result.plots.push_back(timeline_plot(profile->timeline));
         }
+    }
+    if (const auto estimate = std::exchange(result.estimate, std::nullopt)) {
+        result.notes.push_back(fmt::format("Estimated for the GPU {}: {}. Limited by {}: {}.",
+                                           estimate->gpu, estimate_text(estimate->microseconds),
+                                           estimate->limited_by, estimate->reason));
     }
     const auto is_over_budget = [&](const auto& picture) {
         picture_size += size_of(picture);

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "model/json.h"
 #include "report/counts_view.h"
+#include "report/estimates_view.h"
 #include "report/page.h"
 #include "report/waste.h"
 
@@ -31,7 +32,7 @@ Json view_json(const std::string& title, const Profile& part) {
 
 } // namespace
 
-std::string profile_html(const std::string& title, const Profile& profile) {
+std::string profile_html(const std::string& title, const Profile& profile, const GpuFigures& gpu) {
     Json sources = Json::object();
     for (const CountedLine& line : profile.lines) {
         std::error_code absent;
@@ -39,18 +40,20 @@ std::string profile_html(const std::string& title, const Profile& profile) {
             sources[line.path] = clean_text(read_file(line.path));
         }
     }
-    Json views = Json::array(
-        {view_json("all launches", {profile.counts, profile.lines, {}, profile.overlaps})});
+    Json views = Json::array({view_json(
+        "all launches", {profile.counts, profile.lines, {}, profile.overlaps, profile.timeline})});
     for (std::size_t i = 0; i < std::min(profile.launches.size(), most_launches); ++i) {
         CountedLaunch launch = profile.launches[i];
         views.push_back(view_json(fmt::format("{}: {}", i + 1, launch.kernel),
                                   {launch.counts, std::exchange(launch.lines, {}), {launch}}));
     }
-    return with_data(profile_page, to_line({{"title", title},
-                                            {"legend", std::string(counts_legend)},
-                                            {"caveat", std::string(counts_caveat)},
-                                            {"sources", sources},
-                                            {"views", views}}));
+    return with_data(profile_page,
+                     to_line({{"title", title},
+                              {"legend", std::string(counts_legend)},
+                              {"caveat", estimates_caveat(gpu) + ' ' + std::string(counts_caveat)},
+                              {"gpu", parse_json(gpu_json(gpu))},
+                              {"sources", sources},
+                              {"views", views}}));
 }
 
 } // namespace gpulab::host

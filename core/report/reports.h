@@ -1,6 +1,7 @@
 // The files that present a run to people and to other programs.
 #pragma once
 
+#include "model/gpu.h"
 #include "results/comparison.h"
 
 #include <filesystem>
@@ -19,6 +20,6 @@ std::string csv_line(const std::vector<Scalar>& cells);
 std::string html_report(const Results& results, const std::optional<Comparison>& comparison);
 
 // The page that `gpulab profile --html` writes. It reads the source files that the lines name.
-std::string profile_html(const std::string& title, const Profile& profile);
+std::string profile_html(const std::string& title, const Profile& profile, const GpuFigures& gpu);
 
 } // namespace gpulab::host

@@ -1,6 +1,7 @@
 #include "report/terminal.h"
 
 #include "report/counts_view.h"
+#include "report/estimates_view.h"
 #include "report/findings.h"
 #include "report/text_table.h"
 #include "report/waste.h"
@@ -113,6 +114,8 @@ public:
                                        {"device"},
                                        {"status"},
                                        {"time", true},
+                                       {"estimate", true},
+                                       {"limited by"},
                                        {"TFLOP/s", true},
                                        {"speed", true},
                                        {"GB/s", true},
@@ -129,12 +132,16 @@ public:
 private:
     // Speed is relative to the first timed variant with these parameters on this device.
     static void add_timing(Row& row, const CaseResult& result, double& first_ms) {
-        const double ms = result.time ? result.time->median_ms : 0;
+        const double ms = result.time       ? result.time->median_ms
+                          : result.estimate ? result.estimate->microseconds / 1000
+                                            : 0;
         first_ms = first_ms > 0 ? first_ms : ms;
         const double* rate = find_named(result.metrics, "gb_per_s");
         const double* share = find_named(result.metrics, "ceiling_share");
         const double* tflops = find_named(result.metrics, "tflop_per_s");
         row.push_back({result.time ? time_text(ms) : ""});
+        row.push_back({result.estimate ? estimate_text(result.estimate->microseconds) : ""});
+        row.push_back({result.estimate ? result.estimate->limited_by : ""});
         row.push_back({tflops ? rounded(*tflops) : ""});
         row.push_back({ms > 0 ? speed_text(first_ms / ms) : "", Style::bold});
         row.push_back({rate ? rounded(*rate) : ""});
@@ -260,6 +267,13 @@ std::string terminal_view(const Results& results) {
     if (std::ranges::any_of(results.cases,
                             [](auto& result) { return result.profile.has_value(); })) {
         text += fmt::format("\n{}\n", counts_caveat);
+    }
+    if (const auto one = std::ranges::find_if(
+            results.cases, [](auto& result) { return result.estimate.has_value(); });
+        one != results.cases.end()) {
+        text +=
+            fmt::format("\nThe estimates and their speeds are for the GPU {}. Nothing was timed.\n",
+                        one_line(one->estimate->gpu));
     }
     text += failures_view(results, view) + '\n';
     for (const std::string& gap : results.absent) {

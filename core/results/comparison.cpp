@@ -198,6 +198,26 @@ public:
     }
 
 private:
+    // Estimates repeat exactly, so any change beyond the threshold comes from the code.
+    void compare_estimates(const CaseResult& before, const CaseResult& after,
+                           CaseChange& change) const {
+        if (!before.estimate || !after.estimate || before.estimate->gpu != after.estimate->gpu) {
+            return;
+        }
+        const double old = before.estimate->microseconds, now = after.estimate->microseconds;
+        if (std::abs(now - old) > rules_.threshold * old &&
+            (now > old || change.change != Change::slower)) {
+            const Change direction = now > old ? Change::slower : Change::faster;
+            change.detail = fmt::format(
+                "estimated time on {} {:.1f} -> {:.1f} us ({:+.1f}%), limited by {}{}",
+                after.estimate->gpu, old, now, (now / old - 1) * 100, after.estimate->limited_by,
+                change.change == direction ? "; " + change.detail
+                : same_seed_               ? ""
+                                           : " (the seeds differ)");
+            change.change = direction;
+        }
+    }
+
     void compare_passes(const CaseResult& before, const CaseResult& after, CaseChange& change) {
         ++compared_;
         if (times_compare(before, after)) {
@@ -221,6 +241,7 @@ private:
         } else if (before.profile || after.profile) {
             ++uncounted_;
         }
+        compare_estimates(before, after, change);
         if (const std::string answers = changed_answers(before, after); !answers.empty()) {
             change.change = Change::changed_answer;
             change.detail = answers + (same_seed_ ? "" : " (the seeds differ)");

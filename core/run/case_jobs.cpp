@@ -2,8 +2,11 @@
 
 #include "run/fresh_processes.h"
 #include "run/sanitizer.h"
+#include "worker/estimate.h"
 
+#include <cores.h>
 #include <fmt/format.h>
+#include <temporary_folder.h>
 
 #include <set>
 
@@ -16,6 +19,7 @@ struct CaseJobs {
     const RunOptions& options;
     const DeviceChoice& choice;
     std::map<std::string, HeldCases>& held; // by device; only its one thread changes a GPU's
+    std::optional<GpuFigures> gpu;          // if times are estimated
 
     bool uses_sanitizer() const {
         return !options.sanitizer.empty() && !choice.devices.front().is_emulator();
@@ -34,6 +38,14 @@ struct CaseJobs {
         return std::filesystem::path("cases") / name;
     }
 
+    // Even a fast machine would not get through a launch of this many steps in time.
+    std::uint64_t steps_beyond_timeout(const Case& one) const {
+        const bool uses_one_core = options.profile || !options.sanitizer.empty();
+        constexpr std::uint64_t steps_per_ms = 100'000;
+        return one.timeout.count() *
+               (uses_one_core ? steps_per_ms / 4 : steps_per_ms * usable_cores());
+    }
+
     CaseResult run_case(DeviceWorker& worker, std::size_t position,
                         std::optional<std::vector<double>> earlier_ms = {}) const {
         const Case& one = work.session.cases[position];
@@ -46,9 +58,20 @@ struct CaseJobs {
         settings.watch = !options.sanitizer.empty();
         settings.profile = options.profile;
         settings.earlier_ms = std::move(earlier_ms);
-        CaseResult result = options.in_process
-                                ? run_in_process(one, device, work.catalog, settings).result
-                                : worker.run(one, settings).result;
+        if (gpu && device.is_emulator() && one.role != Role::cpu_peer) {
+            settings.gpu = &*gpu;
+            settings.longest_launch = steps_beyond_timeout(one);
+        }
+        CaseOutcome outcome = options.in_process
+                                  ? run_in_process(one, device, work.catalog, settings)
+                                  : worker.run(one, settings);
+        CaseResult result = std::move(outcome.result);
+        if (is_failure(result.status)) {
+            result.estimate.reset();
+        } else if (outcome.has_read_device_size && gpu) {
+            const TemporaryFolder unwanted(options.out);
+            result.estimate = estimate_case(worker, one, *gpu, unwanted.path()).estimate;
+        }
         if (result
                 .profile) { // the lines hold the totals, and a case may make thousands of launches
             result.profile->launches.clear();
@@ -127,7 +150,10 @@ std::vector<Queue> queue_cases(const Session& session, const RunOptions& options
 void run_cases(const Workload& work, const RunOptions& options, const DeviceChoice& choice,
                JournalWriter& journal) {
     std::map<std::string, HeldCases> held;
-    const CaseJobs cases{work, options, choice, held};
+    const bool estimates = (options.timing || options.profile) && !options.in_process &&
+                           choice.devices.front().is_emulator();
+    const CaseJobs cases{work, options, choice, held,
+                         estimates ? std::optional(read_gpu(options.gpu)) : std::nullopt};
     JobSet jobs{queue_cases(work.session, options, choice, journal.journal()),
                 [&](std::size_t position) { return work.session.cases[position].id; }, cases};
     jobs.prepare = [&](DeviceWorker& worker) {

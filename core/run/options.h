@@ -1,6 +1,7 @@
 // What a run was asked to do.
 #pragma once
 
+#include "model/gpu.h"
 #include "run/shards.h"
 
 namespace gpulab::host {
@@ -18,6 +19,7 @@ struct RunOptions {
     bool timing = true;
     std::string sanitizer; // such as "memcheck"
     bool profile = false;
+    std::string gpu = default_gpu; // that the emulator estimates times for
     std::optional<std::chrono::milliseconds> verify_timeout;
     bool in_process = false;
 

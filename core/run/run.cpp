@@ -74,8 +74,9 @@ JournalHeader describe_run(const Workload& work, const DeviceChoice& choice,
     header.environment = environment_of(choice, options);
     header.fingerprint = take_fingerprint(
         work.session, work.catalog, choice.devices.front().identity.kind,
-        fmt::format("{} {} {} {}{}", choice.each, options.timing, options.sanitizer,
-                    assumptions_text(options), options.profile ? " profile" : ""));
+        fmt::format("{} {} {} {}{}{}", choice.each, options.timing, options.sanitizer,
+                    assumptions_text(options), options.profile ? " profile" : "",
+                    options.gpu == default_gpu ? "" : " " + options.gpu));
     header.shard = options.shard.value_or(Shard{});
     header.cases = positions_in_shard(work.session.cases, header.shard).size();
     header.each = choice.each;

@@ -3,6 +3,7 @@
 
 #include "model/case.h"
 #include "model/catalog.h"
+#include "model/gpu.h"
 #include "model/provenance.h"
 #include "model/result.h"
 #include "process/child.h"
@@ -28,8 +29,12 @@ struct CaseSettings {
     bool watch = false;      // checks a lab's own variant as it does a solution
     std::optional<std::uint64_t> step_limit{};
     bool profile = false;
-    bool unchecked = false; // lets a solution run on past a race, as on a GPU
-    bool is_replay = false; // see Provenance
+    bool unchecked = false;          // lets a solution run on past a race, as on a GPU
+    bool is_replay = false;          // see Provenance
+    const GpuFigures* gpu = nullptr; // that the time is estimated for
+    bool at_size_of_gpu = false;     // gives the device that GPU's multiprocessors
+    // A launch of more steps than this is only estimated, and the case is then skipped.
+    std::optional<std::uint64_t> longest_launch{};
 };
 
 struct CaseOutcome {
@@ -38,6 +43,7 @@ struct CaseOutcome {
     std::optional<std::uint64_t> launches{};
     std::uint64_t steps = 0;
     Provenance provenance{};
+    bool has_read_device_size = false;
     bool has_device_fault = false;  // the backend decided the status, and not the lab's check
     bool has_right_answers = false; // whatever else is wrong with it
     bool ended_in_lab = true;       // in its set-up or check, and not in a solution

@@ -67,9 +67,8 @@ DeviceChoice choose_automatically() {
         return one_of("cuda", std::move(gpus), 0);
     }
     DeviceChoice choice = one_of("emulator", list_devices("emulator"), 0);
-    choice.remark =
-        fmt::format("No GPU: {}.\nUsing the emulator, which checks answers but measures no times.",
-                    gpus.reason);
+    choice.remark = fmt::format(
+        "No GPU: {}.\nUsing the emulator, which checks answers and estimates times.", gpus.reason);
     return choice;
 }
 

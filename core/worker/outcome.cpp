@@ -86,6 +86,13 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
                      {"unchecked", settings.unchecked},
                      {"replay", settings.is_replay},
                      {"profile", settings.profile}};
+    if (settings.gpu != nullptr) {
+        for_backend["gpu"] = parse_json(gpu_json(*settings.gpu));
+        for_backend["at_size_of_gpu"] = settings.at_size_of_gpu;
+    }
+    if (settings.longest_launch) {
+        for_backend["longest_launch"] = *settings.longest_launch;
+    }
     if (settings.step_limit) {
         for_backend["step_limit"] = *settings.step_limit;
     }
@@ -98,6 +105,20 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
     request["begin"] = std::move(for_backend);
     request["request"] = std::move(for_plugin);
     return request;
+}
+
+// What the lab says of a run that was cut short means nothing.
+void leave_unchecked(CaseOutcome& outcome) {
+    CaseResult& result = outcome.result;
+    result.status = Status::skipped;
+    result.reason = "too large for the emulator: only a sample of its blocks ran, so its answer "
+                    "was not checked";
+    result.findings.clear();
+    result.values.clear();
+    result.metrics.clear();
+    result.tables.clear();
+    result.plots.clear();
+    outcome.has_right_answers = false;
 }
 
 void read_backend_report(const Json& report, CaseOutcome& outcome) {
@@ -128,6 +149,13 @@ void read_backend_report(const Json& report, CaseOutcome& outcome) {
     read_optional(counts, "launches", outcome.launches);
     read_optional(counts, "steps", outcome.steps);
     read_optional(report, "profile", result.profile);
+    read_optional(report, "estimate", result.estimate);
+    if (result.estimate) {
+        outcome.has_read_device_size = report["estimate"].value("has_read_device_size", false);
+        if (report["estimate"].value("launches_left_out", 0) != 0 && !outcome.has_device_fault) {
+            leave_unchecked(outcome);
+        }
+    }
     if (report.contains("provenance")) {
         outcome.provenance = read_provenance(report.at("provenance"));
     }

@@ -11,6 +11,7 @@ include(Toolchain.cmake)
 file(GLOB ptx_sources CONFIGURE_DEPENDS ptx/*.cpp)
 add_library(gpulab_ptx STATIC ${ptx_sources})
 set_target_properties(gpulab_ptx PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(gpulab_ptx PRIVATE Boost::headers)
 gpulab_compile_by_folder(gpulab_ptx)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.cpp runtime/*.cpp checks/*.cpp performance/*.cpp)

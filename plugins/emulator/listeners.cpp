@@ -16,9 +16,11 @@
 #include "checks/restricts.h"
 #include "checks/timeline.h"
 #include "checks/unfinished_copies.h"
+#include "engine/grid.h"
 #include "engine/report.h"
 #include "engine/settings.h"
 #include "performance/counts.h"
+#include "performance/estimator.h"
 #include "performance/overlaps.h"
 #include "performance/schedule.h"
 #include "runtime/call.h"
@@ -46,8 +48,10 @@ struct Listeners {
     ApiUse api_use;
     Counter counter;
     Overlaps overlaps;
-    Schedule schedule;
+    Estimator estimator;
+    Schedule schedule{estimator.gpu()};
     Provenance provenance;
+    bool has_lab_resumed = false;
 };
 
 Listeners& listeners() {
@@ -92,7 +96,7 @@ struct Dispatch {
         tell(event, all.provenance); // first, as it may change what the others see
         const bool is_checking =
             settings.checks != Checks::none || std::is_same_v<Happened, RunStarts>;
-        if (is_checking || settings.is_counting) {
+        if (is_checking || settings.is_counting || settings.estimate_steps != 0) {
             tell(event, timeline());
         }
         if (is_checking) {
@@ -103,10 +107,26 @@ struct Dispatch {
             tell(event, all.api_use);
         }
         if (settings.is_counting) {
-            tell(event, all.counter, all.overlaps, all.schedule);
+            tell(event, all.counter, all.overlaps);
+        }
+        if (settings.estimate_steps != 0) {
+            start_estimate_afresh(event);
+            tell(event, all.estimator, all.schedule);
         }
         tell(event, areas());
     }
+
+    // A lab may run its variant several times. The last is taken to be the one that it times.
+    static void start_estimate_afresh(const LabResumes& event) {
+        listeners().has_lab_resumed |= !event.has_allocated;
+    }
+    static void start_estimate_afresh(const WorkStarts& /*event*/) {
+        if (Listeners& all = listeners(); std::exchange(all.has_lab_resumed, false)) {
+            const RunStarts start;
+            tell(start, all.estimator, all.schedule);
+        }
+    }
+    static void start_estimate_afresh(const auto& /*event*/) {}
 
     static void prepare(const GridStarts& event) {
         history.start_launch(std::min(timeline().settled(), history.now()),
@@ -185,7 +205,51 @@ void follow_values(const Flow& flow, const Warp& warp) {
 }
 
 void count_access(const Access& access) {
-    listeners().counter.on(access);
+    if (access.block.grid().is_timed()) {
+        listeners().estimator.blocks().add(access);
+    } else {
+        listeners().counter.on(access);
+    }
+}
+
+void choose_gpu(const nlohmann::json& figures) {
+    listeners().estimator.choose_gpu(figures);
+}
+
+bool start_estimate(const Launch& launch) {
+    return settings.estimate_steps != 0 && listeners().estimator.start(launch);
+}
+
+void time_step(const Op& op, const Warp& warp) {
+    listeners().estimator.blocks().step(op, warp);
+}
+
+std::uint64_t end_sample(std::uint64_t steps) {
+    return listeners().estimator.end_sample(steps);
+}
+
+void end_estimate(const Launch& launch, std::uint64_t real_steps) {
+    if (Listeners& all = listeners(); settings.estimate_steps != 0) {
+        const Estimate& estimate = all.estimator.end(real_steps);
+        all.schedule.add_kernel(launch.kernel->name, estimate.ns);
+        if (settings.is_counting) {
+            all.counter.add_estimate(estimate_json(all.estimator.gpu(), estimate), real_steps != 0);
+        }
+    }
+}
+
+nlohmann::json estimate() {
+    const Listeners& all = listeners();
+    const Estimate* main = settings.estimate_steps != 0 ? all.estimator.main_estimate() : nullptr;
+    if (main == nullptr) {
+        return nullptr;
+    }
+    nlohmann::json json = estimate_json(all.estimator.gpu(), *main);
+    json["microseconds"] = std::round(all.schedule.end_ns()) / 1000;
+    json["is_sampled"] = all.estimator.has_sampled();
+    json["has_read_device_size"] = coverage.has_read_device_size;
+    json["launches_left_out"] = coverage.launches_left_out;
+    return json;
 }
 
 void check_host_access(Region range, std::uint32_t flags, const void* code) {
@@ -216,7 +280,7 @@ void check_host_access(Region range, std::uint32_t flags, const void* code) {
 nlohmann::json profile() {
     nlohmann::json json = listeners().counter.profile();
     json["overlaps"] = listeners().overlaps.pairs();
-    json["timeline"] = listeners().schedule.spans(json["launches"]);
+    json["timeline"] = listeners().schedule.spans();
     if (const std::uint64_t copies = listeners().overlaps.copies(); copies != 0) {
         json["counts"][count_name(Count::overlapping_copies)] = copies;
     }

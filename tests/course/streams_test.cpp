@@ -3,23 +3,22 @@
 
 using namespace gpulab::test;
 
-TEST_CASE("the profile of streams counts the copies that overlap, and sketches a timeline") {
+TEST_CASE("the profile of streams counts the copies that overlap, and estimates a timeline") {
     const Run run = run_session("runs: [{lab: streams, params: {n: 4096, chunks: 4}}]", "emulator",
                                 {"--profile"});
     check_passed(run, 4);
-    // Each span as its kind and its start, in steps of one chunk.
-    const auto starts = [&](const std::string& variant) {
-        std::string text;
-        for (const Json& span : run["streams/" + variant + "[chunks=4,n=4096]"].at("timeline")) {
-            text += span.at("kind").get<std::string>() + ' ' +
-                    std::to_string(span.at("start").get<int>() / 4096) + ' ';
+    // How many spans start before the one before them has ended.
+    const auto overlaps = [&](const std::string& variant) {
+        const Json& spans = run["streams/" + variant + "[chunks=4,n=4096]"].at("timeline");
+        int count = 0;
+        for (std::size_t i = 1; i < spans.size(); ++i) {
+            count += spans[i].at("start") < spans[i - 1].at("end") ? 1 : 0;
         }
-        return text;
+        return count;
     };
-    CHECK(starts("pageable") == "to_device 0 kernel 4 to_host 8 ");
-    CHECK(starts("pinned") == starts("pageable"));
-    CHECK(starts("overlapped") == "to_device 0 kernel 1 to_host 2 to_device 1 kernel 2 to_host 3 "
-                                  "to_device 2 kernel 3 to_host 4 to_device 3 kernel 4 to_host 5 ");
+    CHECK(overlaps("pageable") == 0);
+    CHECK(overlaps("pinned") == 0);
+    CHECK(overlaps("overlapped") == 3);
     CHECK_FALSE(run["streams/pinned[chunks=4,n=4096]"].at("counts").contains("overlapping_copies"));
     CHECK(run["streams/overlapped[chunks=4,n=4096]"].at("counts").at("overlapping_copies") == 6);
 }

@@ -109,7 +109,7 @@ TEST_CASE("profile counts each launch and line, and says in words what is wasted
                                             "neighbouring threads are 512 bytes apart"));
     CHECK(run.out == has(place_of("column") +
                          " stores shared memory in 32 wavefronts a request where 1 would do"));
-    CHECK(run.out == has("counts, not times"));
+    CHECK(run.out == has("Nothing was timed"));
     const std::string page = read_file(folder / "p.html");
     CHECK(page == has("the warp's addresses start 4 bytes into a sector"));
     CHECK(page == has("makes 32 atomics, and 88% of them wait"));

@@ -5,8 +5,27 @@
 
 using namespace gpulab::test;
 
+TEST_CASE("with no GPU, the points for speed come from estimates") {
+    const Course course("points: {answers: 6, speed: 4}, speed_case: {n: 2^20}");
+    const std::string sum = "p.c[i] = p.a[i] + p.b[i];";
+    course.write_all(
+        "class", {{"right/a.cu", adding()},
+                  {"slow/a.cu",
+                   adding("{ volatile float x = 1; for (int j = 0; j < 30; ++j) x = x / 3 + 1; " +
+                          sum + "}")},
+                  {"lazy/a.cu", adding("if (p.n != 1 << 20) " + sum)}});
+    const Outcome outcome = course.mark("class");
+    INFO(outcome.out, outcome.err);
+    auto rows = course.rows();
+    CHECK(rows["right"]["grade"] == "10");
+    CHECK(std::stod(rows["slow"]["grade"]) > 6);
+    CHECK(std::stod(rows["slow"]["grade"]) < 9);
+    CHECK(rows["lazy"]["grade"] == "6");
+    CHECK(course.feedback()["slow/feedback.txt"] == has("by an estimate for the GPU h100"));
+}
+
 TEST_CASE("each part of the points is earned by itself, and hidden cases stay hidden") {
-    const Course course("points: {answers: 6, clean: 2, limits: 1, speed: 4}, hidden: [{n: 7177}]");
+    const Course course("points: {answers: 6, clean: 2, limits: 1}, hidden: [{n: 7177}]");
     const std::string sum = "p.c[i] = p.a[i] + p.b[i];";
     course.write_all(
         "class", {{"right/a.cu", adding()},
@@ -18,7 +37,6 @@ TEST_CASE("each part of the points is earned by itself, and hidden cases stay hi
     const Outcome outcome = course.mark("class");
     INFO(outcome.out, outcome.err);
     CHECK(outcome.exit_code == 0);
-    CHECK(outcome.out == has("its 4 points are left out of the total"));
     auto rows = course.rows();
     CHECK(rows["right"]["out_of"] == "9");
     for (const auto& [student, grade] :

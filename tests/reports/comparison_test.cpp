@@ -64,6 +64,18 @@ std::size_t usual_processes() {
 
 } // namespace
 
+TEST_CASE("an estimate that grows is a regression, if it is for the same GPU") {
+    const auto estimated = [](double microseconds, const char* gpu = "h100") {
+        CaseResult result = passed("a");
+        result.estimate = {gpu, microseconds, "launch"};
+        return Cases{result};
+    };
+    CHECK(changes(estimated(100), estimated(104)) == "unchanged");
+    CHECK(changes(estimated(100), estimated(106)) == "slower");
+    CHECK(changes(estimated(100), estimated(50)) == "faster");
+    CHECK(changes(estimated(100), estimated(900, "t4")) == "unchanged");
+}
+
 TEST_CASE("counts beyond the threshold are a regression, which names the line that rose most") {
     const auto counted = [](std::uint64_t first_line, std::uint64_t sectors) {
         CaseResult result = passed("a");

@@ -74,6 +74,27 @@ Results gpu_results() {
 
 } // namespace
 
+TEST_CASE("a profile's page shows estimates, a roofline, and a timeline by stream") {
+    SKIP_WITHOUT_BROWSER();
+    Profile profile{
+        .timeline = {{"to_device", 0, 2000, "copy", 1}, {"kernel", 1000, 9000, "<b>", 2}}};
+    profile.launches.push_back(
+        {.kernel = "<b>",
+         .estimate = Estimate{
+             "h100", 8, "dram", "why", "What", {{"t.cu", 2, "", 0.5}}, true, 16, 4e6, 2e6}});
+    const gpulab::GpuFigures gpu{.multiprocessors = 10,
+                                 .clock_ghz = 2,
+                                 .float_cycles = 0.25,
+                                 .warpgroup_products = 1024,
+                                 .dram_bytes_per_ns = 1000};
+    const Json page = inspect(profile_html("t", profile, gpu), R"(
+        return {cells: texts('.card td'), dot: texts('.series.colour-2 title'), spans: texts('.span title')};)");
+    CHECK(page["cells"] ==
+          "<b>|about 8 µs|dram: why. What50% at t.cu:2From a sample of its blocks.");
+    CHECK(page["dot"] == "<b>: 500 at 2");
+    CHECK(page["spans"] == "stream 1, copy to the device: 0 to 2|stream 2, <b>: 1 to 9");
+}
+
 TEST_CASE("a profile's page shows the source, and the lanes of a chosen line") {
     SKIP_WITHOUT_BROWSER();
     using enum gpulab::Count;
@@ -93,7 +114,7 @@ TEST_CASE("a profile's page shows the source, and the lanes of a chosen line") {
     profile.lines[0].counts[ideal_global_store_sectors] = 4;
     profile.launches = {{.kernel = "second", .occupancy = 0.5, .lines = {profile.lines[1]}}};
 
-    const Json page = inspect(profile_html("t", profile), R"(
+    const Json page = inspect(profile_html("t", profile, {}), R"(
         const found = {source: texts('td.text'), bold: count('b'), waste: texts('.wastes li'),
                        cells: texts('.wasteful .number'), sectors: count('.sector')};
         all('tr.opens')[1].click();
@@ -208,7 +229,7 @@ TEST_CASE("10,000 emulator cases show exact answers and no times, and can be fil
         pick('#cases select', 'skipped');
         pick('#lab-0 select', 'n=42');
         return {...found, skipped: first(), picked: texts('#lab-0 .badge')};)");
-    CHECK(page["notice"].get<std::string>() == has("says nothing about its speed"));
+    CHECK(page["notice"].get<std::string>() == has("its cases have no times"));
     CHECK(page["answer"] == "sum=18446744073709551615");
     CHECK(page["drawn"] == 0);
     CHECK(page["rows"] == 50);

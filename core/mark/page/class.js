@@ -64,11 +64,11 @@ function identicalCard(entries, starter) {
 
 function fastestCard(entries) {
   const isTimed = entries.some(({ms}) => ms);
-  const cost = (entry) => isTimed ? entry.ms : entry.sectors;
+  const cost = (entry) => isTimed ? entry.ms : entry.estimate;
   const rows = entries.filter(cost).sort((a, b) => cost(a) - cost(b)).slice(0, 10).map((entry) => el('tr',
-    el('td', entry.name), numberCell(isTimed ? entry.ms.toFixed(4) : entry.sectors.toLocaleString('en'))));
-  return card(['Fastest solutions', !isTimed && el('small', 'nothing was timed, so by memory traffic')], rows,
-    ['student', isTimed ? '>ms' : '>sectors of global memory, in all cases'], 'No solution passed.');
+    el('td', entry.name), numberCell(isTimed ? entry.ms.toFixed(4) : entry.estimate.toFixed(1))));
+  return card(['Fastest solutions', !isTimed && el('small', 'nothing was timed, so by estimates')], rows,
+    ['student', isTimed ? '>ms' : '>estimated microseconds'], 'No solution passed.');
 }
 
 function exerciseSection(exercise, index, students) {

@@ -3,14 +3,14 @@
 const timelineFrame = {width: 540, left: 84, right: 522, titleHeight: 22, rowHeight: 20};
 
 // The nth bars of all rows share a colour, since they are usually the same piece of data.
-function timelineRow({name, points}, top, x) {
+function timelineRow({name, points, labels}, top, x) {
   const {left, rowHeight} = timelineFrame;
   return [
     svg('text', {x: left - 8, y: top + 13, 'text-anchor': 'end'}, name),
     points.map(([start, end], i) =>
       svg('rect', {class: `span colour-${i % 8}`, x: x(start), y: top + 1, height: rowHeight - 3,
                    width: Math.max(x(end) - x(start), 1.5)},
-        svg('title', {}, `${name}, ${i + 1}: ${formatNumber(start)} to ${formatNumber(end)}`)))];
+        svg('title', {}, `${name}, ${labels?.[i] ?? i + 1}: ${formatNumber(start)} to ${formatNumber(end)}`)))];
 }
 
 // Each timeline has a `name` and a `plot`. They share one axis, so that they can be compared.

@@ -57,8 +57,8 @@ function deviceCard(device, cases) {
 
 function whyUntimed({run, cases}) {
   if (run.devices.some((device) => device.kind === 'emulator')) {
-    return 'The emulator runs each kernel on the CPU. That proves its answers but says nothing ' +
-           'about its speed on a GPU, so its cases have no times.';
+    return 'The emulator runs each kernel on the CPU, so its cases have no times. The notes of a ' +
+           'case give an estimate.';
   }
   const ran = cases.filter((result) => result.status === 'passed');
   return ran.length > 0 && !ran.some(isTimed) &&

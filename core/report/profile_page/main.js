@@ -75,6 +75,7 @@ function drawView(profile, view, body) {
   body.replaceChildren(el('div',
     el('div.card', launchFacts(view), profile.views.length === 2 && view === profile.views[0] &&
       launchFacts(profile.views[1])),
+    estimateCards(profile, view),
     el('div.card', el('h3', wastes.length > 0 ? 'The lines that waste most' : 'No line wastes much'),
       el('ol.wastes', wastes),
       el('p.muted', 'Choose a line below to see the request that wastes most in it. ', profile.legend)),

@@ -210,8 +210,8 @@ __device__ Tally tally_of(const Counts& counts, int lead) {
     unsigned most = 0;
 #pragma unroll
     for (int item = 0; item < int{warp_fragments * warp_fragments * 8}; ++item) {
-        const int i = item / 8 / warp_fragments;
-        const int j = item / 8 % warp_fragments;
+        const int i = item / 8 / int{warp_fragments};
+        const int j = item / 8 % int{warp_fragments};
         const int down = i * 16 + item / 2 % 2 * 8;
         const int across = j * 16 + item / 4 % 2 * 8 + item % 2;
         const unsigned mutual = !Masked || down < lead + across ? counts[i][j][item % 8] : 0;
@@ -239,8 +239,9 @@ __global__ __launch_bounds__(threads, blocks_per_multiprocessor) void count_tile
     const uint2 first{warp % 2 * warp_fragments, warp / 2 * warp_fragments};
     Counts counts = {};
     multiply(counts,
-             {gpulab::dynamic_shared<Stage>(), filled, bits.data + place.y * bits.slabs,
-              bits.data + place.x * bits.slabs, bits.slabs},
+             {gpulab::dynamic_shared<Stage>(), filled,
+              bits.data + std::uint64_t{place.y} * bits.slabs,
+              bits.data + std::uint64_t{place.x} * bits.slabs, bits.slabs},
              first);
 
     const int lead = static_cast<int>(first.x * fragment_rows + lane % 4 * 2) -
@@ -258,9 +259,9 @@ __global__ void count_tile(Problem, Bits) {}
 void solve(const Problem& problem) {
     using gpulab::blocks_for;
     const unsigned tiles = blocks_for(problem.n, tile);
-    const unsigned slabs = blocks_for(problem.n, slab_steps * step_links);
+    const unsigned slabs = blocks_for(problem.n, std::uint64_t{slab_steps} * step_links);
     const Bits bits{gpulab::scratch<Slab>(std::uint64_t{tiles} * slabs), tiles, slabs};
-    const dim3 fragments(blocks_for(slabs * slab_steps, pack_threads / warp_lanes),
+    const dim3 fragments(blocks_for(std::uint64_t{slabs} * slab_steps, pack_threads / warp_lanes),
                          tiles * tile_fragments);
     const unsigned groups = blocks_for(tiles, group);
     const unsigned blocks = groups * (groups + 1) / 2 * group * group;

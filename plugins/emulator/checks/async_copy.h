@@ -35,11 +35,11 @@ public:
 
     // The lane that has started the piece that overlaps the range, if there is one.
     std::optional<unsigned> starter_of(Region range, unsigned likely_piece) const;
-    Status status(unsigned starter, const Block& block, unsigned thread) const;
+    Status status(unsigned starter, const Block& own, unsigned thread) const;
     // A quick test, which may say no where `status` would say yes for each piece.
-    bool is_all_over(const Block& block, unsigned thread) const;
+    bool is_all_over(const Block& own, unsigned thread) const;
     // Those that no thread of this block has waited for.
-    Lanes unawaited_in(const Block& block) const;
+    Lanes unawaited_in(const Block& own) const;
     bool is_committed(unsigned starter) const { return ages_[starter] != 0; }
     bool ends_with_phase() const { return !bindings_.empty(); }
     Lanes unawaited() const { return starters_ & ~awaited_; }

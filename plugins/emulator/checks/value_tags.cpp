@@ -202,10 +202,10 @@ void ValueTags::follow_product(const Flow& flow, const Warp& warp) {
     for (std::size_t i = 0; i < flow.results.size(); ++i) {
         LaneTags tags = adds ? of_register(warp, flow.sources[factors + i]) : no_tags;
         hardware::for_each_lane(has_bad_factor ? all_lanes : tags.tagged, [&](int lane) {
-            const Tag of_factors = has_bad_factor
-                                       ? std::max(rows[i / in_band * 8 + lane / 4],
-                                                  columns[lane % 4 * 2 + i % in_band % 2])
-                                       : 0;
+            const Tag of_factors =
+                has_bad_factor ? std::max(rows[i / in_band * 8 + lane / 4],
+                                          columns[std::size_t{2} * (lane % 4) + i % in_band % 2])
+                               : 0;
             tags.set(lane, computed(tags.of[lane] != 0 ? tags.of[lane] : of_factors,
                                     main_op(flow, warp)));
         });

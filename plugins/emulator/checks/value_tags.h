@@ -6,6 +6,8 @@
 
 #include "../engine/events.h"
 
+#include <limits>
+
 namespace gpulab::emulator {
 
 // 0 for a good value.

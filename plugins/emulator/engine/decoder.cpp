@@ -102,6 +102,13 @@ Function Decoder::run() {
         target = static_cast<std::int64_t>(starts[target] - branch);
     }
     mark_loops();
+    if (!program_.is_checked) {
+        program_.efforts.resize(program_.ops.size());
+        program_.live_words =
+            std::max(program_.live_words,
+                     ptx::most_live_words(ptx::order_blocks(ptx::split_into_blocks(body_)),
+                                          body_.registers));
+    }
     function_.prologue = starts[0];
     function_.entry = starts[symbol_.function->is_kernel ? 1 : 0];
     return std::move(function_);
@@ -143,6 +150,8 @@ void Decoder::decode(const ptx::Instruction& instruction) {
         if (program_.is_checked && program_.ops.size() > start) {
             add_flow(start);
             watch_result();
+        } else if (program_.ops.size() > start) {
+            add_effort();
         }
     } catch (const Unknown&) {
         refuse(0);
@@ -176,10 +185,15 @@ void Decoder::end_block(const ptx::BasicBlock& block, std::size_t next) {
                                       branches_.back(),
                                       {},
                                       {slot_of(condition)}});
+        } else {
+            give_effort({Effort::Kind::branch, 1, 0, 0, {}, {slot_of(condition)}});
         }
     }
     if (otherwise != ptx::BasicBlock::none && otherwise != next) {
         branch_to(otherwise, jump, 0, false);
+        if (!program_.is_checked) {
+            give_effort({Effort::Kind::branch});
+        }
     }
 }
 

@@ -105,6 +105,10 @@ private:
     void describe_access(Flow& flow, const ptx::Operand& address) const;
     void watch_result();
 
+    // In efforts.cpp:
+    void add_effort();
+    void give_effort(Effort effort);
+
     void end_block(const ptx::BasicBlock& block, std::size_t next);
     void set_line(ptx::Line line);
     Slot new_slot(std::uint32_t bytes);

@@ -212,6 +212,16 @@ using KernelEvent =
 void notify(const KernelEvent& event);
 void check_access(const Access& access);
 void count_access(const Access& access);
+
+// A sample is cut short after this many steps, even within a block.
+constexpr std::uint64_t most_timed_steps = 60'000'000;
+// For an estimate. The first returns whether a sample is to be timed. The second comes after each
+// op of that, and the third at its end, where it returns the steps of the whole launch. The last
+// gives the steps that the launch really took, or 0.
+bool start_estimate(const Launch& launch);
+void time_step(const Op& op, const Warp& warp);
+std::uint64_t end_sample(std::uint64_t steps);
+void end_estimate(const Launch& launch, std::uint64_t real_steps);
 // Before the instruction runs.
 void follow_values(const Flow& flow, const Warp& warp);
 

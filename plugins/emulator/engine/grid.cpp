@@ -68,7 +68,7 @@ std::optional<Fault> Grid::run() {
     Lock lock(mutex_);
     changed_.wait(lock, [&] { return workers_ == 0; });
     count_time();
-    if (mode_.is_counted) {
+    if (mode_.is_counted && !mode_.is_timed) {
         notify(OpsCounted{*launch_.kernel->optimised, op_counts_, most_accesses_});
     }
     if (mode_.rehearsal == nullptr) {
@@ -138,6 +138,9 @@ Cluster* Grid::take_cluster(bool prefers_new) {
 // its neighbours, and a missing bounds check in the last block. That one runs early, while it still
 // has the machine to itself.
 Grid::Next Grid::next_position() {
+    if (mode_.is_timed) {
+        return {next_of_sample(), false};
+    }
     const std::uint64_t position = next_position_;
     if (!is_checking_ || launch_.shape.is_cooperative || coverage.steps < mode_.plan->end_of_full ||
         position == 0 || position + 1 == end_position_ || mode_.plan->has_neighbour_at(position)) {
@@ -149,6 +152,20 @@ Grid::Next Grid::next_position() {
     }
     is_checking_ = false;
     return {--end_position_, true};
+}
+
+// A sample is a few stretches of neighbouring blocks, which share what is in the caches. Where a
+// block may wait for earlier ones, it is one stretch.
+std::uint64_t Grid::next_of_sample() {
+    const std::uint64_t stretches = launch_.kernel->optimised->may_wait_for_blocks ? 1 : 4;
+    if (!launch_.shape.is_cooperative &&
+        steps_ * stretches >= (stretch_ + 1) * settings.estimate_steps) {
+        ++stretch_;
+        next_position_ = std::max(next_position_,
+                                  (clusters_ - 1) * stretch_ / stretches * (stretches > 1 ? 1 : 0));
+        end_position_ = stretch_ == stretches ? 0 : end_position_;
+    }
+    return next_position_++;
 }
 
 void Grid::run_cluster(Cluster& cluster, Lock& lock, Block::Stop& stop) {
@@ -228,11 +245,11 @@ void Grid::widen_if_slow() {
 }
 
 void Grid::add_steps(Block& block, std::uint64_t steps) {
-    if (has_failed()) {
+    if (has_failed() || (mode_.is_timed && steps_ > most_timed_steps)) {
         throw Abandoned();
     }
     constexpr std::uint64_t between_looks = 1 << 18;
-    if ((steps_ += steps) % between_looks < steps) {
+    if ((steps_.fetch_add(steps) + steps) % between_looks < steps) {
         progress_.show_if_due();
     }
     if (settings.has_step_limit()) {

@@ -20,6 +20,7 @@ struct GridMode {
     const CheckPlan* plan = nullptr; // null if no block is checked
     bool is_counted = false;
     Rehearsal* rehearsal = nullptr;
+    bool is_timed = false; // it is a counted rehearsal of a sample, for an estimate
 };
 
 // Thrown through a block when the launch has failed elsewhere.
@@ -36,6 +37,8 @@ public:
     std::uint64_t seed() const { return mode_.seed; }
     Rehearsal* rehearsal() const { return mode_.rehearsal; }
     OpCount* op_counts() { return mode_.is_counted ? op_counts_.data() : nullptr; }
+    bool is_timed() const { return mode_.is_timed; }
+    std::uint64_t steps() const { return steps_; }
     std::uint64_t start_time() const { return earlier_steps_; }
 
     // For a running block:
@@ -57,6 +60,7 @@ private:
     void work();
     Cluster* take_cluster(bool prefers_new);
     Next next_position();
+    std::uint64_t next_of_sample();
     void run_cluster(Cluster& cluster, Lock& lock, Block::Stop& stop);
     void open_barrier();
     void watch_for_host(const Cluster& cluster);
@@ -89,6 +93,8 @@ private:
     std::uint64_t next_position_ = 0;
     std::uint64_t end_position_;
     std::uint64_t last_ended_ = 0;
+    std::uint64_t stretch_ = 0; // of a sample
+
     bool is_checking_; // some of the clusters that are still to start
     bool may_widen_;
     unsigned workers_ = 1;

@@ -48,9 +48,15 @@ void select_generation(int architecture) {
 }
 
 void select_device_of_labs() {
+    multiprocessors = few_multiprocessors;
     selected = general;
     selected.architecture = 90;
     asked_for = std::numeric_limits<int>::max();
+}
+
+void set_residents(unsigned threads, unsigned blocks) {
+    selected.threads_per_multiprocessor = threads;
+    selected.blocks_per_multiprocessor = blocks;
 }
 
 bool has_features_of(int architecture) {

@@ -21,7 +21,9 @@ constexpr unsigned portable_cluster_size = 8;
 constexpr unsigned max_cluster_size = 16;
 
 // Few, so that a grid that is sized to fill the device stays small.
-constexpr unsigned multiprocessors = 8;
+constexpr unsigned few_multiprocessors = 8;
+// For an estimate it is the GPU's number, so that such a grid is as it would be there.
+inline constinit unsigned multiprocessors = few_multiprocessors;
 
 // The limits that differ between generations of GPUs.
 struct Generation {
@@ -41,6 +43,7 @@ const Generation& generation();
 void select_generation(int architecture);
 // Labs and solutions run on this one, whatever their files ask for.
 void select_device_of_labs();
+void set_residents(unsigned threads, unsigned blocks);
 // Whether the device has what came with this generation. With no -arch it has everything.
 bool has_features_of(int architecture);
 

@@ -22,6 +22,15 @@ std::uint64_t order_seed() {
     return std::max<std::uint64_t>(random(), 1);
 }
 
+// Returns the steps that the whole launch would take. A fault shows again in the real run.
+std::uint64_t time_sample(const Launch& launch) {
+    Rehearsal rehearsal;
+    Grid grid(launch, {.is_counted = true, .rehearsal = &rehearsal, .is_timed = true});
+    const bool has_fault = grid.run().has_value();
+    const std::uint64_t steps = end_sample(grid.steps());
+    return has_fault ? 0 : steps;
+}
+
 } // namespace
 
 std::uint64_t Kernel::most_dynamic_shared() const {
@@ -63,6 +72,12 @@ void run_grid(const Launch& launch) {
         report().counts.kernels.push_back(launch.kernel->name);
     }
     notify(GridStarts{launch});
+    if (start_estimate(launch) && time_sample(launch) > settings.longest_launch) {
+        ++coverage.launches_left_out;
+        end_estimate(launch, 0);
+        notify(GridUnchecked{});
+        return notify(GridEnds{});
+    }
     const CheckPlan plan = plan_checks(launch);
     const bool is_checked = settings.checks != Checks::none && coverage.steps <= plan.last_step;
     const std::uint64_t seed = order_seed();
@@ -79,6 +94,7 @@ void run_grid(const Launch& launch) {
     if (std::optional<Fault> fault = grid.run(); fault || rehearsal_fault) {
         report().fail(std::move(fault ? *fault : *rehearsal_fault));
     }
+    end_estimate(launch, grid.steps());
     if (const Op* call = grid.printing_call) {
         notify(KernelPrinted{call->site->place, launch.place});
     }

@@ -1,7 +1,7 @@
 // A kernel and the functions that it calls, ready to run.
 #pragma once
 
-#include "flow.h"
+#include "effort.h"
 #include "hardware.h"
 #include "place.h"
 
@@ -105,6 +105,10 @@ struct Program {
     std::vector<const Flow*> flows_by_op;
     const Flow* flow_of(const Op& op) const { return flows_by_op[&op - ops.data()]; }
 
+    // Only the other has these.
+    std::vector<Effort> efforts; // by op
+    unsigned live_words = 0;
+
     // They lie apart, so that an overrun of one does not land in the next.
     std::vector<SharedVariable> shared;
     std::uint32_t dynamic_shared_offset = 0;
@@ -114,6 +118,7 @@ struct Program {
     // It has volatile accesses, asks for the active lanes or uses tensor cores, so it counts on
     // the lanes moving in step.
     bool keeps_lanes_together = false;
+    bool may_wait_for_blocks = false; // it has loads that are volatile or atomic, or swaps
 };
 
 } // namespace gpulab::emulator

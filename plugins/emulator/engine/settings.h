@@ -15,6 +15,10 @@ struct Settings {
     bool are_checks_chosen = false; // by the user, whatever a file was compiled for
     bool is_counting = false;       // for a profile
     bool is_replay = false;         // see checks/provenance.h
+    // Of each launch, about this many steps are rehearsed to estimate its time. 0 for no estimate.
+    std::uint64_t estimate_steps = 0;
+    // A launch that would take more steps than this is estimated, and not run.
+    std::uint64_t longest_launch = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t seed = 0;
     std::uint64_t order = 0; // 0 runs threads by index; the others are seeded
     std::uint64_t step_limit = std::numeric_limits<std::uint64_t>::max();
@@ -30,6 +34,8 @@ struct Coverage {
     std::uint64_t all_steps = 0;
     std::uint64_t blocks = 0;
     std::uint64_t checked_blocks = 0;
+    std::uint64_t launches_left_out = 0;
+    bool has_read_device_size = false; // so its grids may be sized by that
     std::chrono::nanoseconds kernel_time{};
 };
 

@@ -1,6 +1,6 @@
 #include "warp.h"
 
-#include "block.h"
+#include "grid.h"
 #include "instructions/meetings.h"
 
 #include <fmt/format.h>
@@ -71,8 +71,9 @@ Warp::Turn Warp::run() {
     is_turn_over_ = has_polled_ = false;
     while (const Op* op = is_turn_over_ ? nullptr : take_path()) {
         can_run = true;
-        op = block.op_counts() != nullptr ? run_path<Extra::counts>(op)
-             : block.follows_values       ? run_path<Extra::flows>(op)
+        op = block.op_counts() != nullptr ? block.grid().is_timed() ? run_path<Extra::times>(op)
+                                                                    : run_path<Extra::counts>(op)
+             : block.follows_values ? run_path<Extra::flows>(op)
                                           : run_path<Extra::none>(op);
         if (op != leave_path) {
             paths.push_back({op, frame, lanes});
@@ -152,7 +153,11 @@ const Op* Warp::run_path(const Op* op) {
                 follow_values(*flow, *this);
             }
         }
+        const Op& current = *op;
         op = op->run(*op, *this);
+        if (extra == Extra::times) {
+            time_step(current, *this);
+        }
         ++steps;
     } while (op < stop_);
     block.add_steps(steps);

@@ -140,7 +140,7 @@ public:
 private:
     const Op* take_path();
     const Op* take_one_of_paths();
-    enum class Extra { none, counts, flows };
+    enum class Extra { none, counts, times, flows };
     template <Extra extra>
     const Op* run_path(const Op* op);
     const Op* end_turn(const Op* to);

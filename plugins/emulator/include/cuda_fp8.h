@@ -75,15 +75,17 @@ inline __nv_fp8_storage_t __nv_cvt_halfraw_to_fp8(__half_raw value, GPULAB_OPTIO
 inline __nv_fp8_storage_t __nv_cvt_bfloat16raw_to_fp8(__nv_bfloat16_raw value, GPULAB_OPTIONS) {
     return __nv_cvt_float_to_fp8(nv_bfloat16(value), saturation, format);
 }
-#define GPULAB_PAIR(name, Pair)                                                                    \
+// NOLINTBEGIN(bugprone-macro-parentheses): One is a type
+#define GPULAB_PAIR(name, Pair, One)                                                               \
     inline __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2(Pair value, GPULAB_OPTIONS) {          \
-        return __nv_cvt_##name##_to_fp8({value.x}, saturation, format) |                           \
-               __nv_cvt_##name##_to_fp8({value.y}, saturation, format) << 8;                       \
+        return __nv_cvt_##name##_to_fp8(One{value.x}, saturation, format) |                        \
+               __nv_cvt_##name##_to_fp8(One{value.y}, saturation, format) << 8;                    \
     }
-GPULAB_PAIR(double, double2)
-GPULAB_PAIR(float, float2)
-GPULAB_PAIR(halfraw, __half2_raw)
-GPULAB_PAIR(bfloat16raw, __nv_bfloat162_raw)
+// NOLINTEND(bugprone-macro-parentheses)
+GPULAB_PAIR(double, double2, double)
+GPULAB_PAIR(float, float2, float)
+GPULAB_PAIR(halfraw, __half2_raw, __half_raw)
+GPULAB_PAIR(bfloat16raw, __nv_bfloat162_raw, __nv_bfloat16_raw)
 #undef GPULAB_PAIR
 #undef GPULAB_OPTIONS
 

@@ -78,11 +78,11 @@ struct Pieces {
             stride * sizeof(T) % 16 != 0) {
             gpulab_emulator_misplaced_matrix(matrix, stride * sizeof(T), row_bytes);
         }
-        const size_t own_line = lane() / 4, own_start = lane() % 4 * size;
+        const size_t own_line = lane() / 4, own_start = lane() % 4 * size_t{size};
 #pragma unroll
         for (int i = 0; i < bands * in_band; ++i) {
-            const size_t line = i / in_band * 8 + own_line,
-                         start = i % in_band * 4 * size + own_start;
+            const size_t line = i / in_band * size_t{8} + own_line,
+                         start = i % in_band * size_t{4} * size + own_start;
             Held* const own = held + place_of(i / in_band, i % in_band);
             if (is_along) {
                 visit(own, reinterpret_cast<
@@ -115,6 +115,7 @@ __device__ void multiply_square(W (&d)[2], const W (&a)[2], const W (&b)[2], con
                    registers(c[0]), registers(c[1]))
 #define GPULAB_LONG "{%2, %3}, {%4, %5}"
 #define GPULAB_SHORT "{%0, %1}, {%2}, {%4}, {%6, %7}"
+    // NOLINTBEGIN(bugprone-branch-clone): it does not compare the texts of asm
     if constexpr (std::is_same_v<T, double>) {
         GPULAB_MMA("k4.f64.f64.f64", GPULAB_SHORT, "l");
     } else if constexpr (std::is_same_v<T, signed char>) {
@@ -146,6 +147,7 @@ __device__ void multiply_square(W (&d)[2], const W (&a)[2], const W (&b)[2], con
     } else {
         GPULAB_MMA("k16.f16.f16.f16", "{%0}, " GPULAB_LONG ", {%6}", "r");
     }
+    // NOLINTEND(bugprone-branch-clone)
 #undef GPULAB_SHORT
 #undef GPULAB_LONG
 #undef GPULAB_MMA

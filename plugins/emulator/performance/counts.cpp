@@ -99,6 +99,15 @@ void Counter::on(const OpsCounted& event) {
     running_.reset();
 }
 
+void Counter::add_estimate(Json estimate, bool has_run) {
+    if (!has_run && running_ != nullptr) {
+        on(OpsCounted{{}, {}, 0});
+    }
+    if (!run_.first_launches.empty() && run_.first_launches.back().estimate.is_null()) {
+        run_.first_launches.back().estimate = std::move(estimate);
+    }
+}
+
 void Counter::on(const BytesCopied& event) {
     if (event.is_to_device || event.is_from_device) {
         run_.totals[!event.is_from_device ? Count::bytes_to_device
@@ -109,7 +118,7 @@ void Counter::on(const BytesCopied& event) {
 
 Json Counter::profile() const {
     Json launches = Json::array();
-    for (const auto& [kernel, shape, totals, lines] : run_.first_launches) {
+    for (const auto& [kernel, shape, totals, lines, estimate] : run_.first_launches) {
         const auto threads = static_cast<unsigned>(shape.threads.volume());
         launches.push_back({{"kernel", kernel},
                             {"blocks", shape.blocks.volume()},
@@ -121,7 +130,8 @@ Json Counter::profile() const {
                                                             totals[Count::global_store_sectors])},
                             {"busiest_thread_accesses", totals[Count::busiest_thread_accesses]},
                             {"counts", counts_json(totals, Count::global_loads)},
-                            {"lines", lines_json(lines)}});
+                            {"lines", lines_json(lines)},
+                            {"estimate", estimate}});
     }
     Json lines = lines_json(run_.lines);
     for (Json& line : lines) {

@@ -5,7 +5,7 @@
 
 #include "../runtime/events.h"
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 
 namespace gpulab::emulator {
 
@@ -16,6 +16,9 @@ public:
     void on(const Access& access) { running_->tally.add(access); }
     void on(const OpsCounted& event);
     void on(const BytesCopied& event);
+
+    // Of the launch that has just ended, or was left out.
+    void add_estimate(nlohmann::json estimate, bool has_run);
 
     // docs/profiler.md describes it.
     nlohmann::json profile() const;
@@ -29,6 +32,7 @@ private:
         Shape shape; // with the static shared memory too
         Totals totals{};
         Lines lines{};
+        nlohmann::json estimate{};
     };
 
     struct Running {

@@ -14,6 +14,7 @@ constexpr unsigned bank_bytes = 4;
 struct Spread {
     unsigned addresses = 1;
     unsigned sectors = 1;
+    unsigned most_at_address = 1;
     unsigned repeats = 0; // summed over the sectors: the lanes on its busiest address, less one
 };
 
@@ -37,6 +38,7 @@ Spread spread_of(const Request& request) {
         } else if (++at_address > most_in_sector) {
             ++most_in_sector;
             ++spread.repeats;
+            spread.most_at_address = std::max(spread.most_at_address, at_address + 1);
         }
     }
     return spread;
@@ -118,6 +120,10 @@ Cost wavefronts(const Request& request, bool is_load) {
         }
     }
     return cost;
+}
+
+unsigned most_at_one_address(const Request& request) {
+    return spread_of(request).most_at_address;
 }
 
 unsigned collisions(const Request& request) {

@@ -28,5 +28,6 @@ Cost sectors(const Request& request, bool is_atomic);
 Cost wavefronts(const Request& request, bool is_load);
 // Atomics on one address take turns. These are the lanes that have to wait for another.
 unsigned collisions(const Request& request);
+unsigned most_at_one_address(const Request& request);
 
 } // namespace gpulab::emulator

@@ -4,52 +4,69 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 namespace gpulab::emulator {
 
 void Schedule::on(const BytesCopied& event) {
+    const auto bytes = static_cast<double>(event.bytes);
     if (event.is_to_device != event.is_from_device) {
-        add(event.is_to_device ? Kind::to_device : Kind::to_host, event.bytes, event.is_pageable);
+        add(event.is_to_device ? Kind::to_device : Kind::to_host, "copy",
+            gpu_->copy_ns + bytes / (event.is_pageable ? gpu_->pageable_bytes_per_ns
+                                                       : gpu_->pinned_bytes_per_ns),
+            event.is_pageable);
+    } else if (event.is_to_device) {
+        add_kernel("copy", gpu_->launch_ns + 2 * bytes / gpu_->dram_bytes_per_ns);
     }
 }
 
-void Schedule::add(Kind kind, std::uint64_t copied_bytes, bool runs_alone) {
-    // More bars than this could not be told apart in a picture.
+// Only the first row of a fill is counted.
+void Schedule::on(const Transfer& event) {
+    const PastWork* running = timeline().running();
+    if (running != nullptr && event.from.size == 0 &&
+        std::exchange(last_fill_, running->number + 1) != running->number + 1) {
+        add_kernel(running->name,
+                   gpu_->launch_ns + static_cast<double>(event.to.size) / gpu_->dram_bytes_per_ns);
+    }
+}
+
+void Schedule::add_kernel(const char* name, double ns) {
+    const double saved = pieces_.empty() ? 0 : gpu_->launch_ns - gpu_->next_launch_ns;
+    add(Kind::kernel, name, ns - saved, false);
+}
+
+// Later work than a picture could show is taken to run alone.
+void Schedule::add(Kind kind, const char* name, double ns, bool runs_alone) {
     constexpr std::size_t most_pieces = 768;
     const PastWork* running = timeline().running();
     if (running == nullptr || pieces_.size() == most_pieces) {
+        end_ += ns;
         return;
     }
-    Piece& piece = pieces_.emplace_back(Piece{kind, running->number, {}, copied_bytes, runs_alone});
+    std::vector<std::uint64_t> beside;
     for (const PastWork* work : timeline().unfinished()) {
-        piece.beside.push_back(work->number);
+        beside.push_back(work->number);
     }
+    double start = 0;
+    for (const Piece& earlier : pieces_) {
+        const bool may_overlap = earlier.kind != kind && !earlier.runs_alone && !runs_alone &&
+                                 std::ranges::binary_search(beside, earlier.work);
+        start = may_overlap ? start : std::max(start, earlier.end);
+    }
+    pieces_.push_back(
+        {kind, name, running->number, running->stream, runs_alone, start, start + ns});
+    end_ = std::max(end_, start + ns);
 }
 
-nlohmann::json Schedule::spans(const nlohmann::json& launches) const {
+nlohmann::json Schedule::spans() const {
     constexpr std::array kind_names{"to_device", "kernel", "to_host"};
     nlohmann::json json = nlohmann::json::array();
-    if (std::ranges::all_of(pieces_, [](const Piece& one) { return one.kind == Kind::kernel; })) {
-        return json;
-    }
-    std::vector<std::uint64_t> ends;
-    std::size_t next_launch = 0;
     for (const Piece& piece : pieces_) {
-        std::uint64_t start = 0;
-        for (std::size_t i = 0; i < ends.size(); ++i) {
-            const Piece& earlier = pieces_[i];
-            const bool may_overlap = earlier.kind != piece.kind && !earlier.runs_alone &&
-                                     !piece.runs_alone &&
-                                     std::ranges::binary_search(piece.beside, earlier.work);
-            start = may_overlap ? start : std::max(start, ends[i]);
-        }
-        std::uint64_t bytes = piece.copied_bytes;
-        if (piece.kind == Kind::kernel && next_launch < launches.size()) {
-            bytes = launches[next_launch++].at("counts").value("global_store_bytes", bytes);
-        }
-        ends.push_back(start + bytes);
         json.push_back({{"kind", kind_names.at(static_cast<std::size_t>(piece.kind))},
-                        {"start", start},
-                        {"end", ends.back()}});
+                        {"name", piece.name},
+                        {"stream", piece.stream},
+                        {"start", std::llround(piece.start)},
+                        {"end", std::llround(piece.end)}});
     }
     return json;
 }

@@ -30,6 +30,9 @@ BasicBlocks order_blocks(BasicBlocks blocks);
 // warp runs only once.
 BasicBlocks hoist_invariants(BasicBlocks blocks, std::size_t registers, std::size_t parameters);
 
+// The most words of 32 bits that a thread needs at once.
+unsigned most_live_words(const BasicBlocks& blocks, const std::vector<Type>& registers);
+
 // Where each register is kept. Those that live only within a block share their places, so that a
 // warp's registers fit the caches.
 struct RegisterPlaces {

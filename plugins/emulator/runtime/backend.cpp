@@ -21,7 +21,8 @@ using Json = nlohmann::json;
 std::string failure;
 // Outputs and scratch memory, which the lab poisons. It only copies to its inputs.
 std::set<const void*> filled;
-bool is_in_solve = false; // of a student
+bool is_in_solve = false;   // of a student
+bool has_allocated = false; // since the last wait
 
 void send(const gpulab_reply* reply, const Json& json) {
     reply->send(reply->context, dump(json).c_str());
@@ -68,6 +69,7 @@ gpulab_status open_device(int32_t index) {
 template <Use use>
 gpulab_status allocate_buffer(uint64_t bytes, void** memory) {
     *memory = allocate(bytes, use);
+    has_allocated = true;
     if (*memory == nullptr) {
         failure =
             fmt::format("the emulator cannot allocate {} bytes, with {} free", bytes, free_bytes());
@@ -117,7 +119,7 @@ gpulab_status digest(const void* memory, uint64_t bytes, uint64_t* hash) {
 
 gpulab_status synchronize() {
     const std::lock_guard lock(runtime_mutex());
-    notify(LabResumes{});
+    notify(LabResumes{std::exchange(has_allocated, false)});
     notify(HostWaits{});
     check_margins();
     if (report().sticky_error() != cudaSuccess) {
@@ -128,6 +130,7 @@ gpulab_status synchronize() {
 }
 
 void begin_case(const char* request) {
+    constexpr std::uint64_t steps_of_a_sample = 1'000'000;
     const Json json = Json::parse(request);
     const std::lock_guard lock(runtime_mutex());
     const bool is_unchecked = json.value("unchecked", false);
@@ -138,10 +141,20 @@ void begin_case(const char* request) {
                 .are_checks_chosen = is_unchecked,
                 .is_counting = json.value("profile", false),
                 .is_replay = json.value("replay", false),
+                .estimate_steps = json.contains("gpu") ? steps_of_a_sample : 0,
+                .longest_launch = json.value("longest_launch", Settings().longest_launch),
                 .seed = json.value("seed", std::uint64_t{0}),
                 .order = json.value("order", std::uint64_t{0}),
                 .step_limit = json.value("step_limit", Settings().step_limit)};
     hardware::select_device_of_labs();
+    if (json.contains("gpu")) {
+        choose_gpu(json["gpu"]);
+    }
+    if (json.value("at_size_of_gpu", false)) {
+        hardware::multiprocessors = json["gpu"].at("multiprocessors");
+        hardware::set_residents(json["gpu"].at("resident_threads"),
+                                json["gpu"].at("resident_blocks"));
+    }
     coverage = {};
     is_in_solve = false;
     report().clear();
@@ -188,6 +201,9 @@ void end_case(const gpulab_reply* reply) {
     Json json = case_json();
     if (settings.is_counting) {
         json["profile"] = profile();
+    }
+    if (Json whole = estimate(); !whole.is_null()) {
+        json["estimate"] = std::move(whole);
     }
     if (Json origins = provenance(); !origins.is_null()) {
         json["provenance"] = std::move(origins);

@@ -22,7 +22,9 @@ struct RunEnds {
 };
 
 // The lab has control again, and is about to wait for all that `solve` left running.
-struct LabResumes {};
+struct LabResumes {
+    bool has_allocated = false; // so `solve` may only have asked for scratch memory, and go on
+};
 
 // Around a student's `solve` and the wait for it.
 struct SolveStarts {
@@ -134,6 +136,10 @@ void notify(const Event& event);
 void check_host_access(Region range, std::uint32_t flags, const void* code);
 // The counts of the run so far.
 nlohmann::json profile();
+// For the estimates, with `settings.estimate_steps`.
+void choose_gpu(const nlohmann::json& figures);
+// Of all that has run. Null if no kernel has.
+nlohmann::json estimate();
 // Where the answers of the case's first `solve` came from. Null if none has ended.
 nlohmann::json provenance();
 

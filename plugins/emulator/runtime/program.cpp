@@ -2,9 +2,10 @@
 // error makes the exit code other than 0.
 //
 // GPULAB_CHECKS is all, auto or none. GPULAB_FINDINGS names a file that gets the findings as JSON.
-// If GPULAB_PROFILE is 1, the counts go there too. GPULAB_PROGRESS is the seconds after which a
-// launch says how far it has come.
+// If GPULAB_PROFILE is 1, the counts go there too, with estimates for the GPU whose figures are in
+// GPULAB_GPU. GPULAB_PROGRESS is the seconds after which a launch says how far it has come.
 #include "../engine/debug_info.h"
+#include "../engine/hardware.h"
 #include "../engine/report.h"
 #include "../engine/settings.h"
 #include "call.h"
@@ -142,6 +143,12 @@ void catch_crashes() {
     }
     const char* counts = std::getenv("GPULAB_PROFILE");
     settings.is_counting = counts != nullptr && std::strcmp(counts, "1") == 0;
+    if (const char* gpu = std::getenv("GPULAB_GPU"); gpu != nullptr && settings.is_counting) {
+        const auto figures = nlohmann::json::parse(gpu);
+        choose_gpu(figures);
+        hardware::multiprocessors = figures.at("multiprocessors");
+        settings.estimate_steps = 200'000;
+    }
     const char* progress = std::getenv("GPULAB_PROGRESS");
     settings.progress_seconds = progress != nullptr ? std::strtod(progress, nullptr) : 10;
     report().on_new_finding = [](const Finding& finding) {

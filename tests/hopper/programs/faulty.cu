@@ -141,8 +141,8 @@ KERNEL(block_sum_in_all, 1, 64) {
 }
 
 KERNEL(counter_of_one_block, 2, 32) {
-    cuda::atomic_ref<int, cuda::thread_scope_block>(*data).fetch_add(
-        1); // counter_of_one_block: error race
+    cuda::atomic_ref<int, cuda::thread_scope_block> counter(*data);
+    counter.fetch_add(1); // counter_of_one_block: error race
 }
 
 KERNEL(tree_with_no_barrier, 1, 64) {

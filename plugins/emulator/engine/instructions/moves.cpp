@@ -133,6 +133,10 @@ const Op* read_extent(const Op& op, Warp& warp) {
     return give_all(op, warp, std::bit_cast<std::array<u32, 3>>(extent(warp.block))[op.mode]);
 }
 
+const Op* read_multiprocessors(const Op& op, Warp& warp) {
+    return give_all(op, warp, u32{hardware::multiprocessors});
+}
+
 const Op* read_clock(const Op& op, Warp& warp) {
     warp.poll();
     const u64 now = warp.block.read_clock();
@@ -231,7 +235,7 @@ Special special_register(std::string_view name) {
         {"%cluster_ctarank", {read_fact, b32, rank_in_cluster}},
         {"%cluster_nctarank", {read_fact, b32, blocks_in_cluster}},
         {"%is_explicit_cluster", {is_explicit_cluster, pred}},
-        {"%nsmid", {read_mode, b32, hardware::multiprocessors}},
+        {"%nsmid", {read_multiprocessors, b32}},
         {"WARP_SZ", {read_mode, b32, warp_size}},
         {"%clock", {read_clock}},
         {"%clock64", {read_clock, b64, 1}},

@@ -2,6 +2,7 @@
 #include "kernels.h"
 
 #include "../../engine/natives.h"
+#include "../../engine/settings.h"
 #include "../call.h"
 #include "../launch.h"
 #include "device.h"
@@ -50,6 +51,7 @@ void best_block_size(int* blocks, int* threads, const Kernel& kernel,
         static_cast<int>(std::min({hardware::max_threads_per_block, kernel.most_threads,
                                    thread_limit > 0 ? thread_limit : ~0U}));
     int best = 0;
+    coverage.has_read_device_size = true;
     required(blocks, "the place for the blocks") = required(threads, "the place for the threads") =
         0;
     for (int size = most; size > 0; size = (size - 1) / warp * warp) {
@@ -309,7 +311,7 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
     return api_call(THIS_CALL, [&] {
         required(function, "the place for the function") =
-            std::bit_cast<cudaFunction_t>(checked_kernel(kernel).function);
+            static_cast<cudaFunction_t>(const_cast<void*>(checked_kernel(kernel).function));
     });
 }
 

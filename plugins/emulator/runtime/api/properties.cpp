@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "../../engine/hardware.h"
+#include "../../engine/settings.h"
 #include "../call.h"
 
 #include <cuda_runtime_api.h>
@@ -150,6 +151,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
             refuse(cudaErrorInvalidValue, "invalid_argument", "the attribute is unknown",
                    "Pass a cudaDeviceAttr.");
         }
+        coverage.has_read_device_size |= attribute == cudaDevAttrMultiProcessorCount;
         required(value, "the place for the value") = figures.attributes[attribute];
     });
 }
@@ -157,6 +159,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
     return api_call(THIS_CALL, [&] {
         check_device(device);
+        coverage.has_read_device_size = true;
         required(properties, "the place for the properties") = device_properties();
     });
 }
