@@ -45,6 +45,12 @@ void show(const CommandLine& line, const GpuFigures& gpu, const std::string& tit
     if (page) {
         write_atomically(*page, profile_html(title, profile, gpu));
     }
+    // A launch that was left out has an estimate, and no counts.
+    if (std::ranges::any_of(profile.launches, [](const CountedLaunch& launch) {
+            return launch.estimate && launch.estimate->is_sampled && launch.lines.empty();
+        })) {
+        return fmt::print("\n{}{}\n", estimates_view(profile), estimates_caveat(gpu));
+    }
     fmt::print("\n{}", launches_view(profile));
     if (line.has("lines") && !profile.lines.empty()) {
         fmt::print("\nCounts of each line, over all launches\n{}",
