@@ -6,7 +6,7 @@ find_package(yaml-cpp 0.7 REQUIRED)
 find_package(Threads REQUIRED)
 find_library(GPULAB_SECCOMP_LIBRARY seccomp REQUIRED)
 find_path(GPULAB_SECCOMP_INCLUDE_DIR seccomp.h REQUIRED)
-include(mark/libarchive.cmake)
+include(mark/download/libarchive.cmake)
 # The static library is small, and spares every worker from loading it.
 find_library(GPULAB_UTF8PROC NAMES libutf8proc.a utf8proc REQUIRED)
 find_path(GPULAB_UTF8PROC_HEADERS utf8proc.h REQUIRED)
@@ -25,7 +25,7 @@ set(GPULAB_HOST_OPTIMIZATION -O1 CACHE STRING "For the host program, in a Releas
 target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:${GPULAB_HOST_OPTIMIZATION}>)
 gpulab_compile_by_folder(gpulab_core
     common,model,process,catalog,session,measure results,worker,gate,report,run,slurm
-    check,mark,emulate,cli)
+    check,emulate,cli text,sites,download,assignment,judging grades,gradebook,output,gradescope)
 target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core
@@ -42,7 +42,7 @@ include(report/page/embed.cmake)
 gpulab_embed_page(gpulab_core report report/page/*.css report/page/*.js)
 gpulab_embed_page(gpulab_core profile report/page/page.css report/page/dom.js report/page/format.js
                   report/page/chart.js report/page/timeline.js report/profile_page/*.css report/profile_page/*.js)
-gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark/page/*)
+gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark/output/class_page/*)
 
 add_executable(gpulab cli/main.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_core)

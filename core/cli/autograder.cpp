@@ -2,8 +2,8 @@
 #include "cli/run_options.h"
 #include "common/files.h"
 #include "common/names.h"
-#include "mark/download.h"
-#include "mark/gradescope.h"
+#include "mark/download/download.h"
+#include "mark/gradescope/gradescope.h"
 #include "report/text_table.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 # The labs of the course share one test program, which saves building one for each.
 gpulab_add_tests(course SOURCES variants_test.cpp limits_test.cpp matmul_test.cpp streams_test.cpp
-                 sweep_test.cpp one_thread_test.cpp ../student/desk.cpp LIBRARIES matmul_lab)
+                 sweep_test.cpp one_thread_test.cpp ../student/workspace.cpp LIBRARIES matmul_lab)
 add_subdirectory(hard_products)
 add_dependencies(course_tests hard_products_plugins)
 

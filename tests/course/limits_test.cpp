@@ -3,7 +3,7 @@
 //
 // Compiling is slow, so all of a lab's solutions go into one file, and the environment variable
 // SOLUTION picks one when the file runs.
-#include "student/desk.h"
+#include "student/workspace.h"
 
 using namespace gpulab::test;
 
@@ -76,7 +76,7 @@ private:
     }
 
     std::string lab_;
-    Desk desk_;
+    Workspace desk_;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 // The matmul lab: the accuracy of its variants, and how it checks and explains a wrong product.
 #include "hard_products/inputs.h"
 #include "reference.h"
-#include "student/desk.h"
+#include "student/workspace.h"
 
 #include <bit>
 
@@ -162,12 +162,12 @@ TEST_CASE("matmul's split_precision loses no accuracy to a long k if C is small"
 }
 
 TEST_CASE("a tiled matmul without its second barrier is told to add one") {
-    const Desk desk;
+    const Workspace workspace;
     const std::string tiled =
         read_file(tree_root() / "libexec/gpulab/tests/variants/matmul/tiled.cu");
-    desk.write("tiled.cu", edited(tiled, "__syncthreads(); // no thread", "//"));
+    workspace.write("tiled.cu", edited(tiled, "__syncthreads(); // no thread", "//"));
     const Outcome outcome =
-        desk.check({"matmul/tiled", "tiled.cu", "--set", "m=32", "--set", "n=32"});
+        workspace.check({"matmul/tiled", "tiled.cu", "--set", "m=32", "--set", "n=32"});
     CHECK(outcome.exit_code == 1);
     CHECK(outcome.out == has("In a loop, the next round counts too"));
     CHECK(outcome.out.find("atomicAdd") == std::string::npos);

@@ -1,5 +1,5 @@
 // One thread with a loop is no solution. limits_test.cpp shows that for the labs of the course.
-#include "student/desk.h"
+#include "student/workspace.h"
 
 using namespace gpulab::test;
 
@@ -8,13 +8,13 @@ namespace {
 // The case is one of the exercise's edge cases.
 void check_refused(const std::string& exercise, const std::string& source,
                    const Arguments& settings) {
-    const Desk desk;
-    desk.write("serial.cu", source);
+    const Workspace workspace;
+    workspace.write("serial.cu", source);
     Arguments arguments{exercise, "serial.cu", "--timeout", "10m"};
     for (const std::string& setting : settings) {
         arguments.insert(arguments.end(), {"--set", setting});
     }
-    const Outcome outcome = desk.check(arguments);
+    const Outcome outcome = workspace.check(arguments);
     INFO(exercise, "\n", outcome.out, outcome.err);
     CHECK(outcome.exit_code == 1);
     CHECK(outcome.out == has("right answers, but a limit is broken"));

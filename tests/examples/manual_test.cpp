@@ -39,9 +39,9 @@ void replace_once(std::string& text, const std::string& old, const std::string& 
 
 // A reader's folder, with the files that the examples take for granted. Eight emulators stand in
 // for the GPUs, and a small session for those that take minutes.
-class Desk {
+class Workspace {
 public:
-    Desk() {
+    Workspace() {
         fs::copy(tree_root() / "share/gpulab/configs/", folder_ / "configs",
                  fs::copy_options::recursive);
         for (const char* name : {"regression.yaml", "counts.yaml", "gpu-health.yaml",
@@ -118,10 +118,10 @@ TEST_CASE("every command in the pages does what it should") {
     int tried = 0;
     for (const fs::path& page : pages()) {
         INFO(page.filename().string());
-        const Desk desk;
+        const Workspace workspace;
         for (const std::string& block : blocks_of(page, "sh")) {
             for (const std::string& command : commands_of(block)) {
-                desk.try_example(command);
+                workspace.try_example(command);
                 ++tried;
             }
         }
@@ -130,15 +130,15 @@ TEST_CASE("every command in the pages does what it should") {
 }
 
 TEST_CASE("every session and assignment in the pages is valid") {
-    const Desk desk;
+    const Workspace workspace;
     int tried = 0;
     for (const fs::path& page : pages()) {
         for (const std::string& session : blocks_of(page, "yaml")) {
-            desk.folder().write("example.yaml", session);
+            workspace.folder().write("example.yaml", session);
             const Outcome outcome =
                 session == has("exercises:")
-                    ? desk.type("mkdir -p class/a; gpulab mark example.yaml class")
-                    : desk.type("gpulab run example.yaml --dry-run");
+                    ? workspace.type("mkdir -p class/a; gpulab mark example.yaml class")
+                    : workspace.type("gpulab run example.yaml --dry-run");
             INFO(page.filename().string(), "\n", session, outcome.err);
             CHECK(outcome.exit_code == 0);
             ++tried;

@@ -1,7 +1,7 @@
 // An instructor's folder, with an assignment and what a class handed in.
 #pragma once
 
-#include "student/desk.h"
+#include "student/workspace.h"
 
 namespace gpulab::test {
 
@@ -22,7 +22,7 @@ inline constexpr const char* unfinished = "#error unfinished\nvoid solve(const P
 
 std::string in_utf16(const std::string& ascii);
 
-class Course : public Desk {
+class Course : public Workspace {
 public:
     // `more` goes into the entry of the exercise in week3.yaml.
     explicit Course(const std::string& more = "points: 10");

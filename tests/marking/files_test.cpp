@@ -1,7 +1,7 @@
 // Whose file is whose, and which of them is the solution.
 #include "course.h"
 
-#include "mark/download.h"
+#include "mark/download/download.h"
 
 using namespace gpulab::test;
 

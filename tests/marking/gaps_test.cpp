@@ -1,7 +1,7 @@
 // Valid CUDA that the emulator lacks goes to the instructor, and a student's own error does not.
 #include "course.h"
 
-#include "check/marking.h"
+#include "mark/judging/jobs.h"
 
 using namespace gpulab::test;
 

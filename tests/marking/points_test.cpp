@@ -1,7 +1,7 @@
 // The assignment file, and the points that it gives.
 #include "course.h"
 
-#include "mark/points.h"
+#include "mark/grades/points.h"
 
 using namespace gpulab::test;
 

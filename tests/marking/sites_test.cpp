@@ -1,7 +1,7 @@
 // From each site's download to its filled sheet.
 #include "course.h"
 
-#include "mark/written_time.h"
+#include "mark/sites/written_time.h"
 
 using namespace gpulab::test;
 

@@ -25,13 +25,13 @@ TEST_CASE("a hidden case that the lab's own variant cannot pass is refused befor
 }
 
 TEST_CASE("a hidden case on which the variant breaks its own limit is refused") {
-    const Desk desk;
-    desk.write("mine.cu", "");
+    const Workspace workspace;
+    workspace.write("mine.cu", "");
     const auto check = [&](const std::string& form) {
-        desk.write("hidden.yaml",
-                   "runs: [{lab: probe, variants: [kernel], params: {form: " + form + "}}]");
-        return desk.check({"probe/kernel", "mine.cu", "--cases", "hidden.yaml", "--plugin-path",
-                           tree_root() / "libexec/gpulab/tests/sdk_plugins"});
+        workspace.write("hidden.yaml",
+                        "runs: [{lab: probe, variants: [kernel], params: {form: " + form + "}}]");
+        return workspace.check({"probe/kernel", "mine.cu", "--cases", "hidden.yaml",
+                                "--plugin-path", tree_root() / "libexec/gpulab/tests/sdk_plugins"});
     };
     CHECK(check("matrix").exit_code == 1);
     const Outcome refused = check("cube");

@@ -2,7 +2,7 @@
 //
 // Compiling is slow, so all the mistakes of an exercise go into one file, and the environment
 // variable CHANGE picks one when the file runs.
-#include "desk.h"
+#include "workspace.h"
 
 using namespace gpulab::test;
 
@@ -63,9 +63,9 @@ std::string with_changes(std::string source, const std::vector<Change>& changes)
 
 void check_changes(const std::string& lab, const std::string& exercise,
                    const std::vector<Change>& changes) {
-    const Desk desk;
+    const Workspace workspace;
     const std::string name = lab + "/" + exercise;
-    desk.write("mine.cu", with_changes(right_solution(name), changes));
+    workspace.write("mine.cu", with_changes(right_solution(name), changes));
     const Json description = Json::parse(run_gpulab({"describe", lab, "--json"}).out);
     Json edge_cases;
     for (const Json& one : description.at("exercises")) {
@@ -78,7 +78,7 @@ void check_changes(const std::string& lab, const std::string& exercise,
             std::erase(setting, '"');
             command.push_back(setting);
         }
-        return desk.check(command, {"CHANGE=" + std::to_string(change)});
+        return workspace.check(command, {"CHANGE=" + std::to_string(change)});
     };
     const Outcome unchanged = check(edge_cases.at(2), changes.size());
     REQUIRE_MESSAGE(unchanged.exit_code == 0, unchanged.out, unchanged.err);

@@ -1,5 +1,5 @@
 // Every exercise of every lab: its right solution passes, and its starter builds and fails.
-#include "desk.h"
+#include "workspace.h"
 
 using namespace gpulab::test;
 
@@ -24,20 +24,21 @@ Arguments solved_exercises() {
 
 void check_every_exercise(const std::string& device) {
     for (const std::string& exercise : solved_exercises()) {
-        const Desk desk;
-        desk.write("right.cu", right_solution(exercise));
-        REQUIRE(desk.gpulab({"starter", exercise.substr(0, exercise.find('/'))}).exit_code == 0);
+        const Workspace workspace;
+        workspace.write("right.cu", right_solution(exercise));
+        REQUIRE(workspace.gpulab({"starter", exercise.substr(0, exercise.find('/'))}).exit_code ==
+                0);
         const std::string starter = exercise + ".cu";
         // Under AddressSanitizer the largest cases are many times slower.
         const Outcome outcome =
-            desk.gpulab({"check", exercise, "right.cu", starter, "--device", device, "--out",
-                         "marks", "--jobs", "2", "--timeout", "10m"});
+            workspace.gpulab({"check", exercise, "right.cu", starter, "--device", device, "--out",
+                              "marks", "--jobs", "2", "--timeout", "10m"});
         INFO(outcome.out, outcome.err);
-        auto marks = desk.marks("marks");
+        auto marks = workspace.marks("marks");
         CHECK(marks["right.cu"]["verdict"] == "passed");
         CHECK(marks["right.cu"]["passed"] == marks["right.cu"]["total"]);
         CHECK(marks[starter]["verdict"] == "wrong_answer");
-        CHECK(read_file(desk / starter).find("gpulab::") == std::string::npos);
+        CHECK(read_file(workspace / starter).find("gpulab::") == std::string::npos);
     }
 }
 
@@ -53,18 +54,18 @@ GPU_TEST_CASE("each right solution passes and each starter fails on a GPU") {
 }
 
 TEST_CASE("starter writes the handout, prints the next command, and never overwrites") {
-    const Desk desk;
-    desk.write("pipeline/cooperative.cu", "my work");
-    const Outcome outcome = desk.gpulab({"starter", "Pipeline"});
+    const Workspace workspace;
+    workspace.write("pipeline/cooperative.cu", "my work");
+    const Outcome outcome = workspace.gpulab({"starter", "Pipeline"});
     CHECK(outcome.exit_code == 0);
     CHECK(outcome.out == has("kept  pipeline/cooperative.cu"));
     CHECK(outcome.out == has("check pipeline/three_kernels pipeline/three_kernels.cu"));
-    CHECK(read_file(desk / "pipeline/cooperative.cu") == "my work");
-    CHECK(read_file(desk / "pipeline/README.md") == has("## Exercises"));
-    CHECK(read_file(desk / "pipeline/problem.h") == has("struct Problem"));
-    CHECK(std::ranges::distance(std::filesystem::directory_iterator(desk / "pipeline")) == 4);
+    CHECK(read_file(workspace / "pipeline/cooperative.cu") == "my work");
+    CHECK(read_file(workspace / "pipeline/README.md") == has("## Exercises"));
+    CHECK(read_file(workspace / "pipeline/problem.h") == has("struct Problem"));
+    CHECK(std::ranges::distance(std::filesystem::directory_iterator(workspace / "pipeline")) == 4);
 
-    const Outcome unknown = desk.gpulab({"starter", "pipline"});
+    const Outcome unknown = workspace.gpulab({"starter", "pipline"});
     CHECK(unknown.exit_code == 2);
     CHECK(unknown.err == has("did you mean 'pipeline'?"));
 }

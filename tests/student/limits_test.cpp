@@ -1,5 +1,5 @@
 // Limits on counts, and a solution's counts beside those of the lab's variants.
-#include "desk.h"
+#include "workspace.h"
 
 using namespace gpulab::test;
 
@@ -22,35 +22,38 @@ void solve(const Problem& p) {
 } // namespace
 
 TEST_CASE("a right answer that breaks a limit is refused, with advice and the counts") {
-    const Desk desk;
-    desk.write("fused.cu", serial_solution(1));
-    desk.write("serial.cu", serial_solution(3));
-    const Outcome fused =
-        desk.check({"pipeline/three_kernels", "fused.cu", "--set", "n=5", "--json", "out.json"});
+    const Workspace workspace;
+    workspace.write("fused.cu", serial_solution(1));
+    workspace.write("serial.cu", serial_solution(3));
+    const Outcome fused = workspace.check(
+        {"pipeline/three_kernels", "fused.cu", "--set", "n=5", "--json", "out.json"});
     CHECK(fused.exit_code == 1);
     CHECK(fused.out == has("the count of launches is 1, and the exercise asks for at least 3"));
     CHECK(fused.out == has("a kernel of its own"));
-    const Json file = Json::parse(read_file(desk / "out.json"))["files"][0];
+    const Json file = Json::parse(read_file(workspace / "out.json"))["files"][0];
     CHECK(file["verdict"] == "wrong_answer");
     CHECK(file["cases"][0]["findings"][0]["kind"] == "limit");
     CHECK(file["cases"][0]["counts"]["global_store_requests"] == 15);
 
     // The bound follows the parameters.
-    CHECK(desk.check({"pipeline/three_kernels", "serial.cu", "--set", "n=100"}).exit_code == 0);
-    const Outcome serial = desk.check({"pipeline/three_kernels", "serial.cu", "--set", "n=2000"});
+    CHECK(workspace.check({"pipeline/three_kernels", "serial.cu", "--set", "n=100"}).exit_code ==
+          0);
+    const Outcome serial =
+        workspace.check({"pipeline/three_kernels", "serial.cu", "--set", "n=2000"});
     CHECK(serial.exit_code == 1);
     CHECK(serial.out == has("accesses in one thread is 10,000, and the exercise allows 1,000"));
     for (const char* row : {"\n  yours ", "\n  three_kernels ", "\n  cooperative ", "\n  fused "}) {
         CHECK(serial.out == has(row));
     }
 
-    const Outcome profiled = desk.gpulab({"profile", "pipeline/three_kernels", "serial.cu", "--set",
-                                          "n=2000", "--json", "out.json", "--html", "out.html"});
+    const Outcome profiled =
+        workspace.gpulab({"profile", "pipeline/three_kernels", "serial.cu", "--set", "n=2000",
+                          "--json", "out.json", "--html", "out.html"});
     CHECK(profiled.exit_code == 0);
     CHECK(profiled.out == has("'gpulab check' refuses this file"));
     CHECK(profiled.out == has("right answers, but a limit is broken: 0 of 1 cases passed"));
     CHECK(profiled.out == has("serial.cu:5 runs with 3% of a warp's lanes active"));
     CHECK(profiled.out == has("\n  fused "));
-    CHECK(Json::parse(read_file(desk / "out.json"))["launches"].size() == 3);
-    CHECK(read_file(desk / "out.html") == has("p.b[t] = p.a[n - t - 1] - t;"));
+    CHECK(Json::parse(read_file(workspace / "out.json"))["launches"].size() == 3);
+    CHECK(read_file(workspace / "out.html") == has("p.b[t] = p.a[n - t - 1] - t;"));
 }

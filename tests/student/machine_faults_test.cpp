@@ -1,5 +1,5 @@
 // A fault of the machine never becomes a mark, and a fault of the student never hides as one.
-#include "desk.h"
+#include "workspace.h"
 
 using namespace gpulab::test;
 namespace fs = std::filesystem;
@@ -7,12 +7,12 @@ namespace fs = std::filesystem;
 namespace {
 
 // Marks mine.cu on one case, going on with what is in `out`.
-CsvRow mark(const Desk& desk, const std::string& out, const std::string& setting) {
-    const Outcome outcome = desk.check(
+CsvRow mark(const Workspace& workspace, const std::string& out, const std::string& setting) {
+    const Outcome outcome = workspace.check(
         {usual_exercise, "mine.cu", "--set", "n=5", "--timeout", "1s", "--out", out, "--resume"},
         {setting});
     INFO(outcome.out, outcome.err);
-    CsvRow row = desk.marks(out)["mine.cu"];
+    CsvRow row = workspace.marks(out)["mine.cu"];
     CHECK(outcome.exit_code == (row["verdict"] == "machine_fault" ? 3
                                 : row["verdict"] == "passed"      ? 0
                                                                   : 1));
@@ -23,14 +23,14 @@ CsvRow mark(const Desk& desk, const std::string& out, const std::string& setting
 } // namespace
 
 TEST_CASE("a linker that fails for the machine's reasons leaves no mark, and is tried again") {
-    const Desk desk;
-    desk.write("mine.cu", right_solution(usual_exercise));
+    const Workspace workspace;
+    workspace.write("mine.cu", right_solution(usual_exercise));
     // It fails on the student's file only, so that building an empty solve would still work.
     const auto compiler = [&](const std::string& failure) {
         const fs::path script =
-            desk.write("cxx", "#!/bin/sh\nfor word; do case $word in *.o)\n"
-                              "if grep -q task_a \"$word\"; then " +
-                                  failure + "; exit 1; fi; esac; done\nexec c++ \"$@\"\n");
+            workspace.write("cxx", "#!/bin/sh\nfor word; do case $word in *.o)\n"
+                                   "if grep -q task_a \"$word\"; then " +
+                                       failure + "; exit 1; fi; esac; done\nexec c++ \"$@\"\n");
         fs::permissions(script, fs::perms::owner_all);
         return "CXX=" + script.string();
     };
@@ -41,16 +41,16 @@ TEST_CASE("a linker that fails for the machine's reasons leaves no mark, and is 
           "echo 'mine.cu:9:1: internal compiler error: Bus error' >&2",
           "echo 'mine.cu:36:1: fatal error: error writing to a.s: No space left on device' >&2"}) {
         CAPTURE(failure);
-        CHECK(mark(desk, "marks", compiler(failure))["verdict"] == "machine_fault");
+        CHECK(mark(workspace, "marks", compiler(failure))["verdict"] == "machine_fault");
     }
-    CHECK(mark(desk, "marks", "TMPDIR=" + (desk / "mine.cu").string())["verdict"] ==
+    CHECK(mark(workspace, "marks", "TMPDIR=" + (workspace / "mine.cu").string())["verdict"] ==
           "machine_fault");
-    CHECK(mark(desk, "marks", "CXX=c++")["verdict"] == "passed");
+    CHECK(mark(workspace, "marks", "CXX=c++")["verdict"] == "passed");
 }
 
 TEST_CASE("what a file's own code does is the student's, and a kill from outside is not") {
-    const Desk desk;
-    desk.write("mine.cu", R"(
+    const Workspace workspace;
+    workspace.write("mine.cu", R"(
         #include <csignal>
         #include <cstdlib>
         #include <stdexcept>
@@ -76,11 +76,11 @@ TEST_CASE("what a file's own code does is the student's, and a kill from outside
              {"solve sleeps", "timeout", "solve did not finish within 1 s"},
              {"solve is killed", "machine_fault", "stopped from outside"}}) {
         CAPTURE(fault);
-        CsvRow row = mark(desk, fault, "FAULT=" + fault);
+        CsvRow row = mark(workspace, fault, "FAULT=" + fault);
         CHECK(row["verdict"] == verdict);
         CHECK(row["reason"] == has(reason));
     }
-    CHECK(read_file(desk / "constructor throws/feedback/mine.cu.txt") == has("no luck"));
-    CHECK(mark(desk, "solve is killed", "FAULT=none")["verdict"] == "passed");
-    CHECK(mark(desk, "solve throws", "FAULT=none")["verdict"] == "crash");
+    CHECK(read_file(workspace / "constructor throws/feedback/mine.cu.txt") == has("no luck"));
+    CHECK(mark(workspace, "solve is killed", "FAULT=none")["verdict"] == "passed");
+    CHECK(mark(workspace, "solve throws", "FAULT=none")["verdict"] == "crash");
 }

@@ -1,5 +1,5 @@
 // `gpulab new`, and the way from a packed release to a checked exercise.
-#include "desk.h"
+#include "workspace.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -45,7 +45,7 @@ void check_stands_alone(const fs::path& tree) {
 }
 
 // The lab `saxpy` is built. One file holds every solution, since compiling is slow.
-void check_limits_of_new_lab(const Desk& desk) {
+void check_limits_of_new_lab(const Workspace& desk) {
     desk.write("all.cu", R"(#include "problem.h"
 #include <cstdlib>
 #include <string>
@@ -89,7 +89,7 @@ void solve(const Problem& p) {
 } // namespace
 
 TEST_CASE("new writes a whole lab in at most 100 lines of C++, and overwrites nothing") {
-    const Desk desk;
+    const Workspace desk;
     CHECK(desk.gpulab({"new", "saxpy"}).out == has("cmake -S saxpy -B saxpy/build"));
     std::ptrdiff_t lines = 0;
     for (const fs::path& file : fs::recursive_directory_iterator(desk / "saxpy")) {
@@ -112,7 +112,7 @@ TEST_CASE("new writes a whole lab in at most 100 lines of C++, and overwrites no
 
 TEST_CASE("a new lab finds the package of the tree that wrote it") {
     SKIP_UNLESS(is_installed("cmake"), "cmake is not installed");
-    const Desk desk;
+    const Workspace desk;
     desk.gpulab({"new", "saxpy"});
     must_succeed({"cmake", "-S", "saxpy", "-B", "saxpy/build", "-DGPULAB_CUDA=OFF"},
                  desk.surroundings());
@@ -124,7 +124,7 @@ TEST_CASE("a new lab finds the package of the tree that wrote it") {
 TEST_CASE("a new lab has limits, and the emulator names its strided loads and a missing barrier" *
           doctest::skip(is_sanitized)) {
     SKIP_UNLESS(is_installed("cmake"), "cmake is not installed");
-    const Desk desk;
+    const Workspace desk;
     desk.gpulab({"new", "saxpy"});
     must_succeed({"cmake", "-S", "saxpy", "-B", "saxpy/build", "-DGPULAB_CUDA=OFF"},
                  desk.surroundings());
@@ -179,7 +179,7 @@ TEST_CASE("the unpacked release runs the quickstart, and builds, runs and checks
     check_stands_alone(tree);
 
     const std::string gpulab = tree / "bin/gpulab";
-    const Desk teacher;
+    const Workspace teacher;
     // One architecture keeps the test short.
     const Surroundings at_desk = teacher.surroundings({"CUDAARCHS=75-virtual"});
     must_succeed({gpulab, "run", tree / "share/gpulab/configs/quickstart.yaml"}, at_desk);
@@ -193,7 +193,7 @@ TEST_CASE("the unpacked release runs the quickstart, and builds, runs and checks
               .out == has("4 passed"));
 
     // The student gets the plugins and nothing else.
-    const Desk student;
+    const Workspace student;
     fs::copy(plugins, student / "plugins");
     student.write("right.cu", read_file(teacher / "my-lab/variants/basic.cu"));
     fs::remove_all(teacher / "my-lab");
@@ -217,7 +217,7 @@ TEST_CASE("the Debian package puts a working gpulab in /usr" * doctest::skip(is_
     must_succeed({"sh", "-c", "dpkg-deb --extract *.deb root"}, {packed.path()});
     const fs::path usr = packed.path() / "root/usr";
     REQUIRE(fs::exists(usr / "bin/gpulab"));
-    const Desk desk;
+    const Workspace desk;
     must_succeed({usr / "bin/gpulab", "run", usr / "share/gpulab/configs/quickstart.yaml"},
                  desk.surroundings());
 }

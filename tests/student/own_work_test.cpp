@@ -1,6 +1,6 @@
 // A mark is for the work of the student's own kernels. Each file here holds several ways to a right
 // answer, since compiling is slow, and the environment variable WAY picks one.
-#include "desk.h"
+#include "workspace.h"
 
 #include <set>
 
@@ -49,16 +49,17 @@ std::set<std::string> error_kinds(const Json& file) {
 }
 
 void check_ways(const Arguments& exercise, const std::string& code, const Ways& ways) {
-    const Desk desk;
-    desk.write("mine.cu", common_code + code);
+    const Workspace workspace;
+    workspace.write("mine.cu", common_code + code);
     Arguments command = exercise;
     command.insert(command.begin() + 1, "mine.cu");
     command.insert(command.end(), {"--seed", "5", "--json", "out.json"});
     for (const auto& entry : ways) {
-        const Outcome outcome = desk.check(command, {"WAY=" + entry.first});
+        const Outcome outcome = workspace.check(command, {"WAY=" + entry.first});
         INFO(entry.first, "\n", outcome.out, outcome.err);
         REQUIRE(outcome.exit_code == (entry.second.empty() ? 0 : 1));
-        const auto kinds = error_kinds(Json::parse(read_file(desk / "out.json")).at("files").at(0));
+        const auto kinds =
+            error_kinds(Json::parse(read_file(workspace / "out.json")).at("files").at(0));
         CHECK(kinds == (entry.second.empty() ? std::set<std::string>() : std::set{entry.second}));
     }
 }

@@ -1,5 +1,5 @@
 // The mistakes that students make, each as a small edit of a right solution.
-#include "desk.h"
+#include "workspace.h"
 
 using namespace gpulab::test;
 
@@ -14,18 +14,18 @@ struct Mistake {
 
 void check_mistakes(const std::string& exercise, const std::vector<Mistake>& mistakes,
                     const Arguments& options = {"--device", "emulator"}) {
-    const Desk desk;
+    const Workspace workspace;
     Arguments command{"check", exercise, "--out", "marks", "--jobs", "2", "--seed", "81"};
     command.insert(command.end(), options.begin(), options.end());
     for (const Mistake& mistake : mistakes) {
-        desk.write(command.emplace_back(mistake.name + ".cu"), mistake.source);
+        workspace.write(command.emplace_back(mistake.name + ".cu"), mistake.source);
     }
-    const Outcome outcome = desk.gpulab(command);
+    const Outcome outcome = workspace.gpulab(command);
     REQUIRE_MESSAGE(outcome.exit_code == 1, outcome.out, outcome.err);
-    auto marks = desk.marks("marks");
+    auto marks = workspace.marks("marks");
     for (const Mistake& mistake : mistakes) {
         CsvRow& row = marks[mistake.name + ".cu"];
-        const std::string feedback = read_file(desk / "marks" / row["feedback"]);
+        const std::string feedback = read_file(workspace / "marks" / row["feedback"]);
         CAPTURE(mistake.name);
         CHECK(row["verdict"] == mistake.verdict);
         for (const std::string& phrase : mistake.phrases) {

@@ -1,0 +1,161 @@
+#include "mark/gradescope/gradescope.h"
+
+#include "common/errors.h"
+#include "common/files.h"
+#include "process/libraries.h"
+
+#include <fmt/format.h>
+
+namespace gpulab::host {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view setup_script = R"(#!/usr/bin/env bash
+# Gradescope runs this once, when it builds the autograder's image.
+set -euo pipefail
+if ! command -v c++ >/dev/null; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++
+fi
+cd /autograder/source
+# Where Linux offers no other sandbox, students' code runs as another user.
+chmod -R a+rX gpulab
+chmod a+x /autograder .
+chmod go-rwx assignment gpulab/lib/gpulab/plugins
+chmod a+x gpulab/bin/gpulab gpulab/lib/gpulab/gpulab-emulator-cc
+# A gpulab that cannot work in this image should fail now, and not at the first submission.
+trial=$(mktemp -d)
+LD_LIBRARY_PATH=$PWD/gpulab/lib/system XDG_CACHE_HOME=$trial.cache gpulab/bin/gpulab autograder \
+    assignment/assignment.yaml --submission "$trial" --out "$trial/results.json"
+rm -rf "$trial" "$trial.cache"
+)";
+
+constexpr std::string_view run_script = R"(#!/usr/bin/env bash
+set -euo pipefail
+cd /autograder
+find . -mindepth 1 -maxdepth 1 ! -type l ! -name source -exec chmod go-rwx {} +
+[[ ! -e /tmp/autograder.zip ]] || chmod go-rwx /tmp/autograder.zip
+export LD_LIBRARY_PATH=$PWD/source/gpulab/lib/system XDG_CACHE_HOME=${TMPDIR:-/tmp}/gpulab-cache
+exec source/gpulab/bin/gpulab autograder source/assignment/assignment.yaml \
+    --submission submission --out results/results.json
+)";
+
+// These come with the C library or the compiler, and must be the image's own.
+bool is_always_installed(const fs::path& library) {
+    const std::string name = library.filename();
+    return std::ranges::any_of(std::array{"libc.", "libm.", "libdl.", "librt.", "libpthread.",
+                                          "libstdc++.", "libgcc_s.", "ld-linux"},
+                               [&](const char* start) { return name.starts_with(start); });
+}
+
+// A program names the versions of the symbols that it needs.
+bool needs_later_system(const std::string& bytes) {
+    const auto names_above = [&](std::string_view prefix, long newest) {
+        std::size_t at = 0;
+        while ((at = bytes.find(prefix, at)) != std::string::npos &&
+               std::strtol(&bytes[at += prefix.size()], nullptr, 10) <= newest) {
+        }
+        return at != std::string::npos;
+    };
+    return names_above("GLIBC_2.", 35) || names_above("GLIBCXX_3.4.", 30) ||
+           names_above("CXXABI_1.3.", 13);
+}
+
+class Packer {
+public:
+    void add_text(std::string path, std::string_view bytes, bool is_executable = false) {
+        if (paths_.insert(path).second) {
+            entries_.push_back({std::move(path), std::string(bytes), is_executable});
+        }
+    }
+
+    void add_file(const fs::path& file, const fs::path& path) {
+        const std::string bytes = read_file(file);
+        const bool is_program = bytes.starts_with("\177ELF");
+        if (is_program) {
+            programs_.push_back(file);
+            if (needs_later_system(bytes)) {
+                too_new_.push_back(file.filename());
+            }
+        }
+        add_text(path, bytes, is_program);
+    }
+
+    void add_libraries() {
+        for (const fs::path& library : needed_libraries(programs_)) {
+            if (!is_always_installed(library) &&
+                !paths_.contains("gpulab/lib/gpulab" / library.filename())) {
+                add_file(library, "gpulab/lib/system" / library.filename());
+            }
+        }
+    }
+
+    Autograder finish() const { return {zip_bytes(entries_), too_new_}; }
+
+private:
+    std::vector<ZipEntry> entries_;
+    std::set<std::string> paths_;
+    std::vector<fs::path> programs_;
+    std::vector<std::string> too_new_;
+};
+
+void add_gpulab(Packer& packer) {
+    const fs::path tree = tree_root();
+    packer.add_file(program_path(), "gpulab/bin/gpulab");
+    for (const fs::path& file : fs::directory_iterator(tree / "lib/gpulab")) {
+        const std::string name = file.filename();
+        if ((name.ends_with(".so") && name != backend_library("cuda").filename()) ||
+            name == "gpulab-emulator-cc" || name == "libgpulab_module.a") {
+            packer.add_file(file, "gpulab/lib/gpulab/" + name);
+        }
+    }
+    for (const char* folder : {"include/gpulab", "include/gpulab-emulator", "share/gpulab/gpus"}) {
+        for (const fs::path& file : fs::recursive_directory_iterator(
+                 tree / folder, fs::directory_options::follow_directory_symlink)) {
+            if (fs::is_regular_file(file)) {
+                packer.add_file(file, "gpulab" / file.lexically_relative(tree));
+            }
+        }
+    }
+}
+
+void add_exercise(Packer& packer, const Suite& suite, const fs::path& folder) {
+    const fs::path& plugin =
+        suite.work.catalog.find_plugin(suite.cases().front().lab, "emulator")->file;
+    packer.add_file(plugin, "gpulab/lib/gpulab/plugins" / plugin.filename());
+    for (const Case& one : suite.cases()) {
+        for (const auto& [name, given] : one.given) {
+            const fs::path input = to_text(*find_named(one.params, name));
+            const fs::path written = fs::path(to_text(given)).lexically_normal();
+            if (std::ranges::count(suite.work.session.inputs, input) == 0) {
+                continue;
+            }
+            if (written.is_absolute() || *written.begin() == "..") {
+                throw UsageError(
+                    fmt::format("{} cannot go into the autograder: put it in {} or below, "
+                                "and give its path from there",
+                                written.string(), folder.string()));
+            }
+            packer.add_file(input, "assignment" / written);
+        }
+    }
+}
+
+} // namespace
+
+Autograder pack_autograder(const fs::path& assignment_file, const Assignment& assignment) {
+    Packer packer;
+    packer.add_text("setup.sh", setup_script, true);
+    packer.add_text("run_autograder", run_script, true);
+    packer.add_file(assignment_file, "assignment/assignment.yaml");
+    add_gpulab(packer);
+    for (const AssignedExercise& exercise : assignment.exercises) {
+        add_exercise(packer, exercise.suite, fs::absolute(assignment_file).parent_path());
+    }
+    packer.add_libraries();
+    return packer.finish();
+}
+
+} // namespace gpulab::host

@@ -1,0 +1,82 @@
+#include "workspace.h"
+
+#include <sstream>
+
+namespace gpulab::test {
+
+namespace {
+
+std::vector<std::string> split_csv(const std::string& line) {
+    std::vector<std::string> cells(1);
+    bool in_quotes = false;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        if (line[i] == '"' && (!in_quotes || line[i + 1] != '"')) {
+            in_quotes = !in_quotes;
+        } else if (line[i] == ',' && !in_quotes) {
+            cells.emplace_back();
+        } else {
+            cells.back() += line[i];
+            i += line[i] == '"' ? 1 : 0;
+        }
+    }
+    return cells;
+}
+
+} // namespace
+
+Surroundings Workspace::surroundings(const Arguments& environment) const {
+    Surroundings result{path(), {"XDG_CACHE_HOME=" + (path() / "cache").string()}};
+    result.environment.insert(result.environment.end(), environment.begin(), environment.end());
+    return result;
+}
+
+Outcome Workspace::gpulab(const Arguments& arguments, const Arguments& environment) const {
+    return run_gpulab(arguments, surroundings(environment));
+}
+
+Outcome Workspace::check(Arguments arguments, const Arguments& environment) const {
+    arguments.insert(arguments.begin(), {"check", "--device", "emulator"});
+    return gpulab(arguments, environment);
+}
+
+std::map<std::string, CsvRow> Workspace::csv_rows(const std::string& file,
+                                                  const std::string& key) const {
+    std::istringstream lines(read_file(path() / file));
+    std::string line;
+    std::getline(lines, line);
+    const std::vector<std::string> titles = split_csv(line);
+    std::map<std::string, CsvRow> rows;
+    while (std::getline(lines, line)) {
+        const std::vector<std::string> cells = split_csv(line);
+        REQUIRE(cells.size() == titles.size());
+        CsvRow row;
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            row[titles[i]] = cells[i];
+        }
+        REQUIRE(rows.emplace(row.at(key), row).second);
+    }
+    return rows;
+}
+
+std::filesystem::path solutions_folder() {
+    return tree_root() / "libexec/gpulab/tests/solutions";
+}
+
+std::string right_solution(const std::string& exercise) {
+    return read_file(solutions_folder() / (exercise + ".cu"));
+}
+
+std::string edited(std::string text, std::string_view old, std::string_view replacement) {
+    const std::size_t at = text.find(old);
+    INFO("editing ", std::string(old));
+    REQUIRE(at != std::string::npos);
+    REQUIRE(text.find(old, at + 1) == std::string::npos);
+    return text.replace(at, old.size(), replacement);
+}
+
+std::string starting_with(const std::string& solution, const std::string& statement) {
+    const std::string head = "void solve(const Problem& p) {";
+    return edited(solution, head, head + statement);
+}
+
+} // namespace gpulab::test
