@@ -9,7 +9,7 @@ if(GPULAB_HAS_CUDA)
 endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(gpulab_test_support STATIC ${support_sources})
+add_library(gpulab_test_support STATIC ${support_sources} student/workspace.cpp)
 target_include_directories(gpulab_test_support PUBLIC .)
 target_link_libraries(gpulab_test_support
     PUBLIC gpulab_support doctest::doctest nlohmann_json::nlohmann_json)

@@ -1,5 +1,6 @@
 #include "catalog/catalog.h"
 
+#include "catalog/lab_folder.h"
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
@@ -103,7 +104,7 @@ std::vector<fs::path> plugin_folders(std::span<const std::string> from_options) 
         return is_folder;
     };
     for (const std::string& folder : from_options) {
-        if (!add(folder)) {
+        if (!add(is_lab_folder(folder) ? build_lab_folder(folder).plugins : fs::path(folder))) {
             throw UsageError(fmt::format("--plugin-path: {} is not a folder", folder));
         }
     }

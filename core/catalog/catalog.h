@@ -9,7 +9,8 @@
 
 namespace gpulab::host {
 
-// The folders of --plugin-path, of GPULAB_PLUGIN_PATH and of this tree. Throws UsageError.
+// The folders of --plugin-path, of GPULAB_PLUGIN_PATH and of this tree. A --plugin-path that is a
+// lab's own folder is built first. Throws UsageError.
 std::vector<std::filesystem::path> plugin_folders(std::span<const std::string> from_options);
 
 // Given a backend, loads the other's plugins only for labs that would be unknown without them.

@@ -3,8 +3,8 @@
 #include "common/descriptor.h"
 #include "common/errors.h"
 #include "common/files.h"
+#include "common/json.h"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 
@@ -14,16 +14,56 @@ namespace gpulab::host {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr const char* blank_starter = R"(#include "problem.h"
+
+__global__ void kernel(Problem p) {
+    // TODO: do this thread's share of the task that problem.h states.
+}
+
+void solve(const Problem& p) {
+    // TODO: choose the numbers of blocks and threads.
+    kernel<<<1, 1>>>(p);
+}
+)";
+
+} // namespace
+
 Named<std::string> handout_files(const LabDescription& lab) {
     Named<std::string> files;
     for (const auto& [path, text] : lab.files) {
         // The last part alone, so that starters lie beside problem.h and nothing leaves the folder.
         files.emplace_back(fs::path(path).filename(), text);
     }
+    for (const ExerciseDescription& exercise : lab.exercises) {
+        const std::string starter = fs::path(exercise.name + ".cu").filename();
+        if (find_named(files, starter) == nullptr && find_named(files, "problem.h") != nullptr) {
+            files.emplace_back(starter, blank_starter);
+        }
+    }
     return files;
 }
 
-Named<std::string> new_lab_files(const std::string& name) {
+// Every file is read as the host's side of CUDA, which parses its kernels too.
+std::pair<std::string, std::string> editor_settings() {
+    const auto include = [](const char* folder) {
+        return to_line(Json("-isystem" + (tree_root() / folder).string()));
+    };
+    return {".clangd",
+            fmt::format(R"(# For editors that use clangd. gpulab itself does not read this file.
+CompileFlags:
+  Add: [-xcuda, -std=c++20, --cuda-host-only, -nocudainc, -nocudalib, --cuda-path=/none,
+        -Xclang, -target-sdk-version=12.9, --include=cuda_runtime.h, -I., -I..,
+        {},
+        {},
+        {}]
+)",
+                        include("include"), include("include/gpulab-emulator"),
+                        include("include/gpulab-emulator/cccl"))};
+}
+
+Named<std::string> new_lab_files() {
     const fs::path folder = tree_root() / "share/gpulab/template";
     if (!fs::is_directory(folder)) {
         throw MachineError(fmt::format("{} is missing; install gpulab again", folder.string()));
@@ -31,13 +71,11 @@ Named<std::string> new_lab_files(const std::string& name) {
     Named<std::string> files;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
         if (entry.is_regular_file()) {
-            std::string text = read_file(entry.path());
-            boost::replace_all(text, "@LAB@", name);
-            boost::replace_all(text, "@GPULAB_TREE@", tree_root().string());
-            files.emplace_back(entry.path().lexically_relative(folder), std::move(text));
+            files.emplace_back(entry.path().lexically_relative(folder), read_file(entry.path()));
         }
     }
     std::ranges::sort(files);
+    files.push_back(editor_settings());
     return files;
 }
 

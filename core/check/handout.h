@@ -7,11 +7,15 @@
 
 namespace gpulab::host {
 
-// By relative path: the handout, problem.h, and each starter beside them.
+// By relative path: the handout, problem.h, and each starter beside them. An exercise for which
+// the lab has no starter gets a blank one.
 Named<std::string> handout_files(const LabDescription& lab);
 
-// By relative path: the template of a lab, with its name filled in. Throws MachineError.
-Named<std::string> new_lab_files(const std::string& name);
+// The name and text of a file that shows an editor where this gpulab's headers are.
+std::pair<std::string, std::string> editor_settings();
+
+// By relative path: the template of a lab, and the editor's settings. Throws MachineError.
+Named<std::string> new_lab_files();
 
 // False if something has that name already, which is then left alone. Throws MachineError.
 bool write_unless_present(const std::filesystem::path& file, std::string_view text);

@@ -125,7 +125,7 @@ ExitCode execute(const CommandLine& line, const Workload& work, const DeviceChoi
 }
 
 ExitCode run(const CommandLine& typed) {
-    const CommandLine line = with_earlier_arguments(typed);
+    const CommandLine line = with_earlier_arguments(with_lab_folders(typed));
     std::optional<Results> earlier;
     if (const auto folder = line.value("rerun-failed")) {
         earlier = read_results(*folder);
@@ -159,8 +159,8 @@ ExitCode run(const CommandLine& typed) {
 } // namespace
 
 Command run_command() {
-    return {"run", "SESSION.yaml...", "Run sessions, or one lab with --lab NAME", run_options(),
-            run};
+    return {"run", "SESSION.yaml... | LAB_FOLDER",
+            "Run sessions, a lab's folder, or one lab with --lab NAME", run_options(), run};
 }
 
 } // namespace gpulab::host

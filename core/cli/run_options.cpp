@@ -1,5 +1,6 @@
 #include "cli/run_options.h"
 
+#include "catalog/lab_folder.h"
 #include "cli/baseline.h"
 #include "common/names.h"
 #include "common/numbers.h"
@@ -43,7 +44,8 @@ Need read_assumption(std::string_view text) {
 
 void check_combination(const RunOptions& options) {
     if (options.sessions.empty() == options.lab.empty()) {
-        throw UsageError("give either session files or --lab NAME; 'gpulab list' shows the labs");
+        throw UsageError("give either session files or --lab NAME, or a lab's folder; 'gpulab "
+                         "list' shows the labs");
     }
     if (options.resume && options.out.empty()) {
         throw UsageError("--resume needs the --out of the run to finish");
@@ -63,7 +65,7 @@ bool is_about_one_run(std::string_view name) {
 } // namespace
 
 Option plugin_path_option() {
-    return {"plugin-path", "DIR", "look for plugins here first", true};
+    return {"plugin-path", "DIR", "look for plugins here first; a lab's own folder is built", true};
 }
 
 std::vector<Option> run_options() {
@@ -120,6 +122,40 @@ std::optional<std::size_t> read_count(const CommandLine& line, std::string_view 
 std::optional<std::chrono::milliseconds> read_duration(const CommandLine& line,
                                                        std::string_view name) {
     return read_value(line, name, parse_duration, "a duration such as 500ms, 30s or 2m");
+}
+
+CommandLine with_lab_folders(CommandLine line) {
+    namespace fs = std::filesystem;
+    std::vector<std::string> folders;
+    std::erase_if(line.operands, [&](const std::string& operand) {
+        std::error_code unreadable;
+        if (!fs::is_directory(operand, unreadable)) {
+            return false;
+        }
+        if (!is_lab_folder(operand)) {
+            throw UsageError(fmt::format("{} is a folder, but no lab: it needs problem.h and "
+                                         "variants/. 'gpulab new NAME' writes a lab",
+                                         operand));
+        }
+        folders.push_back(operand);
+        line.options.emplace_back("plugin-path", operand);
+        return true;
+    });
+    if (!line.operands.empty() || line.has("lab")) {
+        return line;
+    }
+    for (const std::string& folder : folders) {
+        const fs::path session = fs::path(folder) / "session.yaml";
+        if (fs::exists(session)) {
+            line.operands.push_back(session);
+        } else if (folders.size() == 1 && build_lab_folder(folder).names.size() == 1) {
+            line.options.emplace_back("lab", build_lab_folder(folder).names.front());
+        } else {
+            throw UsageError(fmt::format(
+                "{} has no session.yaml: give a session file too, or --lab NAME", folder));
+        }
+    }
+    return line;
 }
 
 CommandLine with_earlier_arguments(CommandLine line) {

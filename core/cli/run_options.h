@@ -11,6 +11,10 @@ Option gpu_option();
 
 std::vector<Option> run_options();
 
+// Turns each lab's folder among the operands into a --plugin-path. If nothing else says what to
+// run, adds its session.yaml, or else its lab.
+CommandLine with_lab_folders(CommandLine line);
+
 // A rerun, or a resumed run that names no session, takes what it leaves unsaid from the journal.
 CommandLine with_earlier_arguments(CommandLine line);
 

@@ -72,7 +72,9 @@ ExitCode write_starters(const CommandLine& line) {
     if (fs::exists(folder) && !fs::is_directory(folder)) {
         throw UsageError(fmt::format("./{} is not a folder; move it, or work elsewhere", lab.name));
     }
-    for (const auto& [name, text] : handout_files(lab)) {
+    Named<std::string> files = handout_files(lab);
+    files.push_back(editor_settings());
+    for (const auto& [name, text] : files) {
         write_handout_file(folder / name, text);
     }
     explain_where_sessions_are(lab);
@@ -81,7 +83,8 @@ ExitCode write_starters(const CommandLine& line) {
                    lab.name);
         return ExitCode::passed;
     }
-    fmt::print("\nRead {}/README.md, fill in a starter, and check it:\n", lab.name);
+    fmt::print("\nRead {}/{}, fill in a starter, and check it:\n", lab.name,
+               find_named(files, "README.md") != nullptr ? "README.md" : "problem.h");
     for (const ExerciseDescription& exercise : lab.exercises) {
         const bool has_starter = fs::exists(folder / (exercise.name + ".cu"));
         fmt::print("  {}{}\n", check_command_for(lab, exercise.name, line),

@@ -19,12 +19,6 @@ std::uint64_t word_count(const Params& params) {
     return std::uint64_t{lanes} * params.chunk * params.m;
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::max_threads_per_block, warps * lanes);
-    plan.needs(gpulab::Capability::shared_memory_per_block, word_count(params) * sizeof(unsigned),
-               "for 32 * chunk * m words");
-}
-
 void run(const Params& params, gpulab::Case& test) {
     const bool chunked = test.variant() == "chunked";
     const unsigned passes = (fewest_visits + params.chunk - 1) / params.chunk;
@@ -38,7 +32,7 @@ void run(const Params& params, gpulab::Case& test) {
         const std::uint64_t lane = chunked ? multiple / params.chunk : multiple % lanes;
         return word % params.m == 0 ? (lane + 1) * adds_per_word : 0;
     };
-    const Problem problem{params.chunk, params.m, passes, words.data(), cycles.data()};
+    const Problem problem{params.chunk, params.m, passes, words, cycles};
     test.run_and_time(problem, [&](gpulab::Checks& checks) { checks.equal(words, marked); });
 
     const unsigned ways = std::gcd(chunked ? params.chunk * params.m : params.m, banks);
@@ -62,9 +56,13 @@ void run(const Params& params, gpulab::Case& test) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("What it costs when a warp's lanes meet in a bank of shared memory", run);
-    lab.plan(plan);
     lab.param("chunk", &Params::chunk, "multiples for each thread").fallback(4).range(1, 4096);
     lab.param("m", &Params::m, "the number whose multiples are marked").fallback(3).range(1, 4096);
+    lab.needs(Capability::max_threads_per_block, [](const Params&) { return warps * lanes; });
+    lab.needs(
+        Capability::shared_memory_per_block,
+        [](const Params& p) { return word_count(p) * sizeof(unsigned); },
+        "for 32 * chunk * m words");
 
     lab.variant("chunked", "each thread takes a contiguous chunk of the multiples");
     lab.variant("interleaved", "the threads take the multiples in turn");

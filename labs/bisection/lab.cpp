@@ -198,8 +198,8 @@ void run_in(const Params& params, gpulab::Case& test, Arrays<Real> Problem::* ar
     const auto eigenvalues =
         test.output<Real>("eigenvalues", problem.wanted.end - problem.wanted.begin);
     const auto found = test.output<Indices>("found", 1);
-    problem.*arrays = {d.data(), e.data(), eigenvalues.data()};
-    problem.found = found.data();
+    problem.*arrays = {d, e, eigenvalues};
+    problem.found = found;
 
     const bool is_peer = test.variant() == "lapack" || test.variant() == "cusolver";
     const double bound = error_bound(matrix, problem, is_peer ? Promise::peer : Promise::ours);

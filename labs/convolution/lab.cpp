@@ -45,14 +45,8 @@ float filtered(const Params& p, std::uint64_t seed, const std::vector<float>& fi
     return static_cast<float>(sum);
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, 2 * pixels(params) * sizeof(float));
-}
-
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t image = pixels(params) * sizeof(float);
-    test.reserve(2 * image);
-
     const std::uint64_t seed = test.seed();
     const std::uint64_t width = 2 * params.radius + 1;
     const auto weights =
@@ -62,8 +56,7 @@ void run(const Params& params, gpulab::Case& test) {
         test.input<float>("in", pixels(params), [&](std::uint64_t i) { return pixel(seed, i); });
     const auto out = test.output<float>("out", {static_cast<std::uint64_t>(params.rows),
                                                 static_cast<std::uint64_t>(params.columns)});
-    const Problem problem{params.rows,   params.columns, params.radius,
-                          filter.data(), in.data(),      out.data()};
+    const Problem problem{params.rows, params.columns, params.radius, filter, in, out};
     test.run_and_time(problem, [&](gpulab::Checks& checks) {
         checks.equal(out, [&](std::uint64_t i) {
             return filtered(params, seed, weights, static_cast<std::int64_t>(i));
@@ -82,17 +75,15 @@ double most_loads(const Params& p) {
 }
 
 void add_exercise(gpulab::Exercise& exercise) {
-    for (const auto& [rows, columns, radius] : {std::array{1, 1, 0},
-                                                {1, 1, 7},
-                                                {2, 3, 1},
-                                                {32, 32, 1},
-                                                {1, 70, 2},
-                                                {70, 1, 2},
-                                                {33, 35, 7},
-                                                {67, 45, 3}}) {
-        exercise.edge_case({{"rows", rows}, {"columns", columns}, {"radius", radius}});
-    }
     exercise
+        .edge_cases({"rows", "columns", "radius"}, {{1, 1, 0},
+                                                    {1, 1, 7},
+                                                    {2, 3, 1},
+                                                    {32, 32, 1},
+                                                    {1, 70, 2},
+                                                    {70, 1, 2},
+                                                    {33, 35, 7},
+                                                    {67, 45, 3}})
         .at_most(
             Count::busiest_thread_accesses,
             [](const Params& p) { return 256 * (2 * p.radius + 1) * (2 * p.radius + 1) + 1024; },
@@ -107,7 +98,6 @@ void add_exercise(gpulab::Exercise& exercise) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Filters an image: constant memory, and tiles with a halo", run);
-    lab.plan(plan);
     lab.param("rows", &Params::rows, "rows of the image").fallback(128).range(1, longest_side);
     lab.param("columns", &Params::columns, "columns of the image")
         .fallback(128)
@@ -115,6 +105,7 @@ gpulab::Definition gpulab::define_lab() {
     lab.param("radius", &Params::radius, "the filter is 2 * radius + 1 pixels wide")
         .fallback(2)
         .range(0, largest_radius);
+    lab.needs(Capability::memory, [](const Params& p) { return 2 * pixels(p) * sizeof(float); });
 
     lab.variant("naive", "a thread for each pixel, and everything from global memory");
     lab.variant("constant_filter", "the filter in constant memory");

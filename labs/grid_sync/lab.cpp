@@ -44,11 +44,6 @@ std::uint64_t three_rings_bytes(const Params& params) {
     return 3 * params.n * sizeof(std::uint32_t);
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, three_rings_bytes(params));
-    plan.needs(gpulab::Capability::max_threads_per_block, params.block);
-}
-
 void run(const Params& params, gpulab::Case& test) {
     test.reserve(three_rings_bytes(params), three_rings_bytes(params));
     const Ring start = gpulab::tabulate<std::uint32_t>(
@@ -58,9 +53,9 @@ void run(const Params& params, gpulab::Case& test) {
                           .rounds = params.rounds,
                           .block = params.block,
                           .blocks = params.blocks.value_or(0),
-                          .start = test.input("start", start).data(),
-                          .cells = cells.data(),
-                          .spare = test.output<std::uint32_t>("spare", params.n).data()};
+                          .start = test.input("start", start),
+                          .cells = cells,
+                          .spare = test.output<std::uint32_t>("spare", params.n)};
     const auto check_cells = [&](gpulab::Checks& checks) {
         checks.equal(cells, test.reuse([&] { return ring_after(start, params.rounds); }));
     };
@@ -70,7 +65,7 @@ void run(const Params& params, gpulab::Case& test) {
     if (test.variant() == "cooperative" && !test.is_exercise() && !test.is_profiled()) {
         const auto proof = test.output<ArrivalProof>("proof", 1);
         Problem proving = problem;
-        proving.proof = proof.data();
+        proving.proof = proof;
         test.run_once(proving, [&](gpulab::Checks& checks) {
             check_proof(proof.at(0), params.rounds, checks);
             check_cells(checks);
@@ -95,12 +90,13 @@ std::uint64_t most_accesses(const Params& params) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("A barrier for the whole grid, against a launch for each step", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "cells in the ring").fallback(4096).range(1, 1LL << 40);
     lab.param("rounds", &Params::rounds, "steps").fallback(20).range(1, 100'000);
     lab.param("block", &Params::block, "threads per block").fallback(256).range(1, 1024);
     lab.param("blocks", &Params::blocks, "blocks; by default a thread per cell, as far as they fit")
         .range(1, std::numeric_limits<int>::max());
+    lab.needs(Capability::memory, three_rings_bytes);
+    lab.needs(Capability::max_threads_per_block, &Params::block);
 
     // The cost of launching is the lesson, so the wall clock times all three.
     lab.variant("cooperative", "one launch, and grid.sync() after each round")
@@ -116,9 +112,7 @@ gpulab::Definition gpulab::define_lab() {
         .at_most(Count::busiest_thread_accesses, most_accesses,
                  "Share the cells among many threads.")
         .allow_host_output("spare")
-        .edge_case({{"n", 1}, {"rounds", 1}})
-        .edge_case({{"n", 2}, {"rounds", 2}})
-        .edge_case({{"n", 33}, {"rounds", 3}})
+        .edge_cases({"n", "rounds"}, {{1, 1}, {2, 2}, {33, 3}})
         .edge_case({{"n", 100}, {"rounds", 4}, {"block", 48}})
         .edge_case({{"n", 1000}, {"rounds", 7}})
         .edge_case({{"n", 1100}, {"rounds", 2}, {"block", 1024}})

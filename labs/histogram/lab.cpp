@@ -34,21 +34,14 @@ std::vector<unsigned> reference_counts(const Params& params, std::uint64_t seed)
     return total;
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, params.n);
-}
-
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t n = params.n;
-    test.reserve(n);
-
     const std::uint64_t seed = test.seed();
     const auto x = test.input<unsigned char>(
         "x", n, [seed, input = params.input](std::uint64_t i) { return element(input, seed, i); });
     const auto counts = test.output<unsigned>("counts", bins);
     const auto& right = test.reuse([&] { return reference_counts(params, seed); });
-    test.run_and_time({n, x.data(), counts.data()},
-                      [&](gpulab::Checks& checks) { checks.equal(counts, right); });
+    test.run_and_time({n, x, counts}, [&](gpulab::Checks& checks) { checks.equal(counts, right); });
 
     test.value("total", counts.wrapping_sum());
     test.value("largest", std::ranges::max(counts.to_host()));
@@ -56,8 +49,7 @@ void run(const Params& params, gpulab::Case& test) {
 }
 
 void add_exercise(gpulab::Exercise& exercise) {
-    exercise.edge_case({{"n", 1}})
-        .edge_case({{"n", 33}})
+    exercise.edge_cases("n", {1, 33})
         .edge_case({{"n", 257}, {"input", "constant"}})
         .edge_case({{"n", 5000}, {"input", "skewed"}})
         // More equal bytes than a 16-bit count holds.
@@ -80,11 +72,11 @@ void add_exercise(gpulab::Exercise& exercise) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Counts bytes: atomics, and private copies that keep them apart", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "bytes to count").fallback(100'000).range(1, 0xffff'ffffU);
     lab.choice(
         "input", &Params::input, "all values equally likely, one value only, or a third zeros",
         {{"uniform", Input::uniform}, {"constant", Input::constant}, {"skewed", Input::skewed}});
+    lab.needs(Capability::memory, &Params::n);
 
     lab.variant("global_atomics", "an atomic addition in global memory for each byte");
     lab.variant("privatized", "a histogram in shared memory for each block");

@@ -29,12 +29,7 @@ double multiply_adds(const Params& p) {
     return static_cast<double>(p.m * p.n * p.k);
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, device_bytes(params, plan.variant));
-}
-
 void run(const Params& params, gpulab::Case& test) {
-    test.reserve(device_bytes(params, test.variant()));
     const matmul::Factors f{params.m, params.n, params.k, params.input, test.seed()};
     const auto a = test.input<float>("A", f.m * f.k, [&](std::uint64_t i) {
         return f.a(i / f.k, i % f.k) * f.imbalance(i % f.k);
@@ -47,7 +42,7 @@ void run(const Params& params, gpulab::Case& test) {
 
     double error = 0;
     const std::optional<double> ms =
-        test.run_and_time({f.m, f.n, f.k, a.data(), b.data(), c.data()},
+        test.run_and_time({f.m, f.n, f.k, a, b, c},
                           [&](gpulab::Checks& checks) { error = reference.check(c, checks); });
 
     // Two right answers may be off in opposite directions.
@@ -64,19 +59,17 @@ double if_large(const Params& p, double bound) {
 }
 
 gpulab::Exercise& add_exercise(gpulab::Lab<Params>& lab, const std::string& name) {
-    gpulab::Exercise& exercise = lab.exercise(name);
-    for (const auto& [m, n, k] : {std::array{1, 1, 1},
-                                  {2, 3, 4},
-                                  {32, 32, 32},
-                                  {1, 70, 33},
-                                  {70, 1, 33},
-                                  {33, 31, 1},
-                                  {67, 70, 45}}) {
-        exercise.edge_case({{"m", m}, {"n", n}, {"k", k}});
-    }
-    return exercise.at_most(
-        Count::busiest_thread_accesses, [](const Params& p) { return 128 * p.k + 4096; },
-        "One thread does much of the work. Give each thread one item of C, or a few.");
+    return lab.exercise(name)
+        .edge_cases({"m", "n", "k"}, {{1, 1, 1},
+                                      {2, 3, 4},
+                                      {32, 32, 32},
+                                      {1, 70, 33},
+                                      {70, 1, 33},
+                                      {33, 31, 1},
+                                      {67, 70, 45}})
+        .at_most(
+            Count::busiest_thread_accesses, [](const Params& p) { return 128 * p.k + 4096; },
+            "One thread does much of the work. Give each thread one item of C, or a few.");
 }
 
 void add_exercises(gpulab::Lab<Params>& lab) {
@@ -113,7 +106,6 @@ void add_exercises(gpulab::Lab<Params>& lab) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Multiplies matrices: tiles, registers, pipelines and tensor cores", run);
-    lab.plan(plan);
     lab.param("m", &Params::m, "rows of A and of C").fallback(128).range(1, longest_side);
     lab.param("n", &Params::n, "columns of B and of C").fallback(128).range(1, longest_side);
     lab.param("k", &Params::k, "columns of A, and rows of B").fallback(128).range(1, longest_side);
@@ -124,6 +116,7 @@ gpulab::Definition gpulab::define_lab() {
                 {"positive", Input::positive},
                 {"scaled", Input::scaled},
                 {"uneven", Input::uneven}});
+    lab.needs(Capability::memory, device_bytes);
 
     lab.variant("naive", "a thread for each item, with a warp down a column of C");
     lab.variant("coalesced", "the same, with a warp along a row of C");

@@ -66,9 +66,8 @@ Input edges_input(const Graph& graph, gpulab::Case& test) {
     test.reserve(bytes, bytes);
     const auto targets = gpulab::tabulate<Vertex>(
         graph.edges.size(), [&](std::uint64_t edge) { return graph.edges[edge].target; });
-    const Problem problem{.n = graph.vertices,
-                          .edges = targets.size(),
-                          .targets = test.input("targets", targets).data()};
+    const Problem problem{
+        .n = graph.vertices, .edges = targets.size(), .targets = test.input("targets", targets)};
     return {problem, count(graph)};
 }
 
@@ -77,7 +76,7 @@ void reserve_matrix(std::uint64_t n, const gpulab::Case& test) {
 }
 
 Problem matrix_problem(const LinkMatrix& matrix, gpulab::Case& test) {
-    return {matrix.n, matrix.pitch, test.input("links", matrix.links).data()};
+    return {matrix.n, matrix.pitch, test.input("links", matrix.links)};
 }
 
 Input file_input(const Params& params, gpulab::Case& test) {
@@ -119,9 +118,9 @@ void run(const Params& params, gpulab::Case& test) {
     problem.block = params.block;
     problem.blocks = params.blocks;
     problem.atomics = params.atomics;
-    problem.total = total.data();
-    problem.max_pair = most.data();
-    problem.evenly_divides = divides.data();
+    problem.total = total;
+    problem.max_pair = most;
+    problem.evenly_divides = divides;
 
     const std::uint64_t n = problem.n;
     const bool by_rows = works_by_rows(test.variant());
@@ -163,13 +162,11 @@ double most_accesses(const Params& params) {
 
 void add_edge_cases(gpulab::Exercise& exercise) {
     exercise.edge_case({{"n", 1}})
-        .edge_case({{"n", 2}, {"density", 1.0}})
-        .edge_case({{"n", 3}, {"density", 1.0}})
+        .edge_cases("n", {2, 3}, {{"density", 1.0}})
         .edge_case({{"n", 17}})
         .edge_case({{"n", 50}, {"density", 0.0}})
         .edge_case({{"n", 96}, {"block", 48}})
-        .edge_case({{"n", 192}})
-        .edge_case({{"n", 193}})
+        .edge_cases("n", {192, 193})
         .edge_case({{"n", 210}, {"block", 64}, {"density", 0.05}})
         .edge_case({{"n", 260}, {"block", 130}, {"density", 1.0}}); // a pair overflows a byte
 }

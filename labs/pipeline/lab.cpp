@@ -27,23 +27,13 @@ void record_traffic(const Params& params, gpulab::Case& test) {
     test.traffic(x + intermediates, 3 * array);
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    const std::uint64_t arrays = params.input == Input::random ? 4 : 3;
-    plan.needs(gpulab::Capability::memory, arrays * params.n * sizeof(std::int64_t));
-    plan.needs(gpulab::Capability::max_threads_per_block, params.block);
-}
-
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t n = params.n;
     const bool random = params.input == Input::random;
-    const std::uint64_t array = n * sizeof(std::int64_t);
-    test.reserve((random ? 4 : 3) * array, random ? array : 0);
-
     const auto x = [random, seed = test.seed()](std::uint64_t t) {
         return random ? random_x(seed, t) : static_cast<std::int64_t>(t);
     };
-    const std::int64_t* device_x =
-        random ? test.input("x", gpulab::tabulate<std::int64_t>(n, x)).data() : nullptr;
+    const std::int64_t* device_x = random ? test.input<std::int64_t>("x", n, x).data() : nullptr;
     const auto a = test.output<std::int64_t>("A", n);
     const auto b = test.output<std::int64_t>("B", n);
     const auto c = test.output<std::int64_t>("C", n);
@@ -51,7 +41,7 @@ void run(const Params& params, gpulab::Case& test) {
     // Closed forms, so that the check depends on no other output.
     const auto square = [&](std::uint64_t t) { return x(t) * x(t); };
     const auto offset = [](std::uint64_t t) { return static_cast<std::int64_t>(t); };
-    const Problem problem{n, params.block, device_x, a.data(), b.data(), c.data()};
+    const Problem problem{n, params.block, device_x, a, b, c};
     test.run_and_time(problem, [&](gpulab::Checks& checks) {
         checks.equal(a, square);
         checks.equal(b, [&](std::uint64_t t) { return square(n - t - 1) - offset(t); });
@@ -88,11 +78,14 @@ void finish_exercise(gpulab::Exercise& exercise) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Three dependent tasks: as three kernels, as one, and fused", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "elements in each array").fallback(100'000).range(1, largest_root);
     lab.param("block", &Params::block, "threads per block").fallback(256).range(1, 1024);
     lab.choice("input", &Params::input, "what A squares: the index, or a seeded x[t]",
                {{"index", Input::index}, {"random", Input::random}});
+    lab.needs(Capability::memory, [](const Params& p) {
+        return (p.input == Input::random ? 4 : 3) * p.n * sizeof(std::int64_t);
+    });
+    lab.needs(Capability::max_threads_per_block, &Params::block);
 
     lab.variant("three_kernels", "a kernel for each task");
     lab.variant("cooperative", "one kernel, with a grid barrier between the tasks")

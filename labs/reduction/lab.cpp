@@ -55,24 +55,18 @@ double error_bound(const Params& params, const Sums& sums) {
     return params.input == Input::integers ? 0 : levels * 0x1p-23 * sums.absolute;
 }
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, params.n * sizeof(float));
-}
-
 void run(const Params& params, gpulab::Case& test) {
     if (test.variant() == "atomic" && params.input == Input::positive) {
         throw gpulab::Skip("one running sum of positive floats cannot keep to the error bound");
     }
     const std::uint64_t n = params.n;
-    test.reserve(n * sizeof(float));
-
     const std::uint64_t seed = test.seed();
     const auto x = test.input<float>(
         "x", n, [seed, input = params.input](std::uint64_t i) { return element(input, seed, i); });
     const auto sum = test.output<float>("sum", 1);
     const Sums& right = test.reuse([&] { return reference_sums(params, seed); });
     const double bound = error_bound(params, right);
-    test.run_and_time({n, x.data(), sum.data()}, [&](gpulab::Checks& checks) {
+    test.run_and_time({n, x, sum}, [&](gpulab::Checks& checks) {
         checks.near(sum, std::vector{right.plain}, bound);
     });
 
@@ -87,12 +81,10 @@ double few(const Params& params, std::uint64_t elements_each) {
 }
 
 gpulab::Exercise& add_exercise(gpulab::Lab<Params>& lab, const std::string& name) {
-    gpulab::Exercise& exercise = lab.exercise(name);
-    for (const int n : {1, 33, 256, 1025}) {
-        exercise.edge_case({{"n", n}, {"input", "integers"}});
-    }
-    // Above 256 * 256, blocks of 256 need a third pass.
-    return exercise.edge_case({{"n", 5000}})
+    return lab.exercise(name)
+        .edge_cases("n", {1, 33, 256, 1025}, {{"input", "integers"}})
+        .edge_case({{"n", 5000}})
+        // Above 256 * 256, blocks of 256 need a third pass.
         .edge_case({{"n", 66'001}, {"input", "integers"}})
         .at_most(
             Count::busiest_thread_accesses, [](const Params& p) { return few(p, 8); },
@@ -111,12 +103,12 @@ gpulab::Exercise& add_exercise(gpulab::Lab<Params>& lab, const std::string& name
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("The sum of an array: atomics, trees and shuffles", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "floats to add up").fallback(20'000).range(1, 1LL << 38);
     lab.choice(
         "input", &Params::input,
         "floats from -1 to 1, floats from 0 to 1, or small integers, whose sum must be exact",
         {{"mixed", Input::mixed}, {"positive", Input::positive}, {"integers", Input::integers}});
+    lab.needs(Capability::memory, [](const Params& p) { return p.n * sizeof(float); });
 
     lab.variant("atomic", "an atomic addition for each element");
     lab.variant("interleaved", "a tree in shared memory, with bank conflicts");

@@ -13,16 +13,8 @@ struct Params {
     Input input;
 };
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    const std::uint64_t arrays = plan.variant == "doubling" ? 3 : 2;
-    plan.needs(gpulab::Capability::memory, arrays * params.n * sizeof(unsigned));
-}
-
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t n = params.n;
-    const std::uint64_t array = n * sizeof(unsigned);
-    test.reserve(2 * array);
-
     // The answer is chosen first, and the input is its differences, so the check needs no scan.
     const auto right = [seed = test.seed(), input = params.input](std::uint64_t i) {
         return static_cast<unsigned>(input == Input::ones ? i + 1 : gpulab::random_bits(seed, i));
@@ -30,21 +22,18 @@ void run(const Params& params, gpulab::Case& test) {
     const auto x = test.input<unsigned>(
         "x", n, [right](std::uint64_t i) { return right(i) - (i > 0 ? right(i - 1) : 0); });
     const auto y = test.output<unsigned>("y", {n});
-    test.run_and_time({n, x.data(), y.data()},
-                      [&](gpulab::Checks& checks) { checks.equal(y, right); });
+    test.run_and_time({n, x, y}, [&](gpulab::Checks& checks) { checks.equal(y, right); });
 
     test.value("last", y.at(n - 1));
     // The least that any scan moves, so that all the variants' GB/s can be compared.
-    test.traffic(array, array);
+    test.traffic();
 }
 
 void add_exercise(gpulab::Exercise& exercise) {
-    for (const int n : {1, 33, 256, 257, 2049}) {
-        exercise.edge_case({{"n", n}, {"input", "ones"}});
-    }
-    // Above 256 * 256, the totals of tiles of 256 no longer fit one tile.
-    exercise.edge_case({{"n", 5000}})
-        .edge_case({{"n", 66'001}})
+    exercise
+        .edge_cases("n", {1, 33, 256, 257, 2049}, {{"input", "ones"}})
+        // Above 256 * 256, the totals of tiles of 256 no longer fit one tile.
+        .edge_cases("n", {5000, 66'001})
         .at_most(
             Count::busiest_thread_accesses,
             [](const Params& p) { return std::max<std::uint64_t>(p.n / 8, 8192); },
@@ -64,10 +53,12 @@ void add_exercise(gpulab::Exercise& exercise) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Running sums: in steps, as a tree, by tiles, and in one pass", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "32-bit integers to scan").fallback(20'000).range(1, 1LL << 38);
     lab.choice("input", &Params::input, "seeded integers, or all ones, for which y[i] is i + 1",
                {{"random", Input::random}, {"ones", Input::ones}});
+    lab.needs(Capability::memory, [](const Params& p, const std::string& variant) {
+        return (variant == "doubling" ? 3 : 2) * p.n * sizeof(unsigned);
+    });
 
     lab.variant("doubling", "log2(n) steps over the whole array");
     lab.variant("tree", "up a tree and down again, in global memory");

@@ -40,26 +40,22 @@ void plan(const Params& params, gpulab::Plan& plan) {
                      gpulab::text("block (", params.block, ") is not a multiple of group (",
                                   params.group, "), so a group would span two blocks"));
     }
-    plan.needs(gpulab::Capability::memory, device_bytes(params));
-    plan.needs(gpulab::Capability::max_threads_per_block, params.block);
 }
 
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t n = params.n;
     const unsigned group = params.group;
     const bool random = params.input == Input::random;
-    const std::uint64_t input_bytes = random ? n * sizeof(std::int64_t) : 0;
-    test.reserve(device_bytes(params), input_bytes);
 
     // Random numbers need more than 32 bits, and are never the -1 of a missing member.
     const auto number = [random, seed = test.seed()](std::uint64_t t) {
         return static_cast<std::int64_t>(random ? gpulab::random_bits(seed, t) >> 24 : t);
     };
     const std::int64_t* numbers =
-        random ? test.input("numbers", gpulab::tabulate<std::int64_t>(n, number)).data() : nullptr;
+        random ? test.input<std::int64_t>("numbers", n, number).data() : nullptr;
     const auto rows = test.output<std::int64_t>("rows", {n, group});
 
-    test.run_and_time({n, params.block, group, numbers, rows.data()}, [&](gpulab::Checks& checks) {
+    test.run_and_time({n, params.block, group, numbers, rows}, [&](gpulab::Checks& checks) {
         checks.equal(rows, [&](std::uint64_t i) {
             const std::uint64_t thread = i / group;
             const std::uint64_t member = thread - thread % group + i % group;
@@ -68,7 +64,7 @@ void run(const Params& params, gpulab::Case& test) {
     });
 
     test.value("sum", static_cast<std::int64_t>(rows.wrapping_sum()));
-    test.traffic(input_bytes, rows.size() * sizeof(std::int64_t));
+    test.traffic();
     if (n <= most_rows_shown) {
         test.show(exchange_table(rows.to_host(), group));
     }
@@ -88,11 +84,9 @@ void add_edge_cases(gpulab::Exercise& exercise) {
         .edge_case({{"n", 10}})
         .edge_case({{"n", 70}, {"block", 36}, {"input", "random"}})
         .edge_case({{"n", 99}, {"block", 48}, {"group", 16}, {"input", "random"}})
-        .edge_case({{"n", 300}});
-    for (const int group : {2, 8, 32}) {
-        exercise.edge_case({{"n", 1001}, {"group", group}, {"input", "random"}});
-    }
-    exercise.edge_case({{"n", 20'003}, {"block", 1024}, {"input", "random"}});
+        .edge_case({{"n", 300}})
+        .edge_cases("group", {2, 8, 32}, {{"n", 1001}, {"input", "random"}})
+        .edge_case({{"n", 20'003}, {"block", 1024}, {"input", "random"}});
 }
 
 } // namespace
@@ -110,6 +104,8 @@ gpulab::Definition gpulab::define_lab() {
         .power_of_two();
     lab.choice("input", &Params::input, "what a thread holds: its index, or a seeded number",
                {{"index", Input::index}, {"random", Input::random}});
+    lab.needs(Capability::memory, device_bytes);
+    lab.needs(Capability::max_threads_per_block, &Params::block);
 
     lab.variant("intrinsics", "__shfl_sync with a width");
     lab.variant("cooperative_groups", "a tile's shfl()");

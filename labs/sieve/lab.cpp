@@ -93,7 +93,7 @@ void run(const Params& params, gpulab::Case& test) {
                           .stretches = stretches,
                           .block = params.block,
                           .shared_bytes = test.device().shared_memory_per_block,
-                          .counts = counts.data(),
+                          .counts = counts,
                           .listed = listed ? listed->data() : nullptr};
 
     test.run_and_time(problem, [&](gpulab::Checks& checks) {
@@ -131,10 +131,8 @@ void demand_busy_warps(gpulab::Exercise& exercise) {
 }
 
 void add_small_edge_cases(gpulab::Exercise& exercise) {
-    for (const int hi : {0, 1, 2, 3, 4, 25}) {
-        exercise.edge_case({{"hi", hi}});
-    }
-    exercise.edge_case({{"lo", 2}, {"hi", 2}})
+    exercise.edge_cases("hi", {0, 1, 2, 3, 4, 25})
+        .edge_case({{"lo", 2}, {"hi", 2}})
         .edge_case({{"lo", 49}, {"hi", 121}})
         .edge_case({{"hi", 961}, {"block", 48}})
         .edge_case({{"lo", 1000}, {"hi", 5041}, {"block", 1}})

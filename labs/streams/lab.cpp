@@ -11,11 +11,6 @@ struct Params {
     unsigned chunks;
 };
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    const std::uint64_t arrays = plan.variant == "bare_copies" ? 2 : 1;
-    plan.needs(gpulab::Capability::memory, arrays * params.n * sizeof(float));
-}
-
 gpulab::Plot timeline_of(const std::vector<Span>& spans) {
     gpulab::Plot plot{.title = "Timeline",
                       .x_label = "milliseconds",
@@ -50,7 +45,7 @@ void run(const Params& params, gpulab::Case& test) {
         checks.equal(buffer, right);
         checks.equal(y, right);
     };
-    Problem problem{n, params.chunks, x.data(), y.data(), buffer.data(), nullptr};
+    Problem problem{n, params.chunks, x, y, buffer, nullptr};
     const std::optional<double> ms = test.run_and_time(problem, check);
 
     if (has_kernel) {
@@ -69,11 +64,9 @@ void run(const Params& params, gpulab::Case& test) {
 }
 
 void add_exercise(gpulab::Exercise& exercise) {
-    for (const auto& [n, chunks] :
-         {std::pair{1, 1}, {3, 8}, {1000, 1}, {2049, 2}, {10'007, 3}, {40'003, 13}}) {
-        exercise.edge_case({{"n", n}, {"chunks", chunks}});
-    }
     exercise
+        .edge_cases({"n", "chunks"},
+                    {{1, 1}, {3, 8}, {1000, 1}, {2049, 2}, {10'007, 3}, {40'003, 13}})
         .at_most(
             Count::busiest_thread_accesses,
             [](const Params& p) { return std::max<std::uint64_t>(p.n / p.chunks / 8, 1024); },
@@ -92,13 +85,15 @@ void add_exercise(gpulab::Exercise& exercise) {
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Copies to the device and back: pinned memory, streams and events", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "floats to send through the device")
         .fallback(65'536)
         .range(1, 1LL << 38);
     lab.param("chunks", &Params::chunks, "pieces that `overlapped` cuts them into")
         .fallback(8)
         .range(1, 256);
+    lab.needs(Capability::memory, [](const Params& p, const std::string& variant) {
+        return (variant == "bare_copies" ? 2 : 1) * p.n * sizeof(float);
+    });
 
     lab.variant("pageable", "ordinary host memory, and one step after another").wall_clock();
     lab.variant("pinned", "pinned host memory, and one step after another").wall_clock();

@@ -17,28 +17,20 @@ void plan(const Params& params, gpulab::Plan& plan) {
     if (params.rows > most_elements / params.columns) {
         plan.mistake("rows", gpulab::text("a matrix of ", params.rows, " x ", params.columns,
                                           " has more than 2^38 elements"));
-        return;
     }
-    plan.needs(gpulab::Capability::memory, 2 * params.rows * params.columns * sizeof(float));
 }
 
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t rows = params.rows;
     const std::uint64_t columns = params.columns;
-    const std::uint64_t matrix = rows * columns * sizeof(float);
-    test.reserve(2 * matrix);
-
-    const auto element = [seed = test.seed()](std::uint64_t i) {
-        return gpulab::random_float(seed, i);
-    };
-    const auto in = test.input<float>("in", rows * columns, element);
+    const auto in = test.input<float>("in", rows * columns, test.uniform());
     const auto out = test.output<float>("out", {columns, rows});
-    test.run_and_time({rows, columns, in.data(), out.data()}, [&](gpulab::Checks& checks) {
-        checks.equal(out, [&](std::uint64_t i) { return element(i % rows * columns + i / rows); });
+    test.run_and_time({rows, columns, in, out}, [&](gpulab::Checks& checks) {
+        checks.equal(out, [&](std::uint64_t i) { return in[i % rows * columns + i / rows]; });
     });
 
     test.value("top_right", out.at(rows - 1), 0);
-    test.traffic(matrix, matrix);
+    test.traffic();
 }
 
 // A full sector holds 8 floats. Tiles as narrow as 8 stay below 2.5 times that, even where rows do
@@ -49,12 +41,9 @@ double most_sectors(const Params& p) {
 }
 
 gpulab::Exercise& add_exercise(gpulab::Lab<Params>& lab, const std::string& name) {
-    gpulab::Exercise& exercise = lab.exercise(name);
-    for (const auto& [rows, columns] :
-         {std::pair{1, 1}, {2, 3}, {32, 32}, {1, 70}, {70, 1}, {33, 31}, {131, 197}}) {
-        exercise.edge_case({{"rows", rows}, {"columns", columns}});
-    }
-    return exercise
+    return lab.exercise(name)
+        .edge_cases({"rows", "columns"},
+                    {{1, 1}, {2, 3}, {32, 32}, {1, 70}, {70, 1}, {33, 31}, {131, 197}})
         .at_most(
             Count::busiest_thread_accesses,
             [](const Params& p) { return std::max<std::uint64_t>(p.rows * p.columns / 8, 8192); },
@@ -78,6 +67,8 @@ gpulab::Definition gpulab::define_lab() {
     lab.param("columns", &Params::columns, "columns of the input")
         .fallback(256)
         .range(1, 1LL << 36);
+    lab.needs(Capability::memory,
+              [](const Params& p) { return 2 * p.rows * p.columns * sizeof(float); });
 
     lab.variant("naive", "straight from the input to the output");
     lab.variant("tiled", "through a tile in shared memory");

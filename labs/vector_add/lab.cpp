@@ -4,50 +4,37 @@
 
 namespace {
 
-using gpulab::Count;
+using gpulab::random_float;
 
 struct Params {
     std::uint64_t n;
 };
 
-void plan(const Params& params, gpulab::Plan& plan) {
-    plan.needs(gpulab::Capability::memory, 3 * params.n * sizeof(float));
-}
-
 void run(const Params& params, gpulab::Case& test) {
     const std::uint64_t n = params.n;
-    const std::uint64_t array = n * sizeof(float);
-    test.reserve(3 * array);
-
     const std::uint64_t seed = test.seed();
-    const auto a = [seed](std::uint64_t i) { return gpulab::random_float(seed, 2 * i); };
-    const auto b = [seed](std::uint64_t i) { return gpulab::random_float(seed, 2 * i + 1); };
+    const auto a = test.input<float>("a", n, [=](auto i) { return random_float(seed, 2 * i); });
+    const auto b = test.input<float>("b", n, [=](auto i) { return random_float(seed, 2 * i + 1); });
     const auto c = test.output<float>("c", {n});
-    const Problem problem{n, test.input<float>("a", n, a).data(),
-                          test.input<float>("b", n, b).data(), c.data()};
     // Every device rounds one addition in the same way, so the comparison is exact.
-    test.run_and_time(problem, [&](gpulab::Checks& checks) {
-        checks.equal(c, [&](std::uint64_t i) { return a(i) + b(i); });
+    test.run_and_time({n, a, b, c}, [&](gpulab::Checks& checks) {
+        checks.equal(c, [&](std::uint64_t i) { return a[i] + b[i]; });
     });
 
     test.value("last", c.at(n - 1), 0);
-    test.traffic(2 * array, array);
+    test.traffic();
 }
 
 gpulab::Exercise& add_exercise(gpulab::Lab<Params>& lab, const std::string& name) {
-    gpulab::Exercise& exercise = lab.exercise(name);
-    for (const int n : {1, 33, 256, 1025, 100'003}) {
-        exercise.edge_case({{"n", n}});
-    }
-    return gpulab::elementwise(exercise, &Params::n);
+    return elementwise(lab.exercise(name), &Params::n).edge_cases("n", {1, 33, 256, 1025, 100'003});
 }
 
 } // namespace
 
 gpulab::Definition gpulab::define_lab() {
     Lab<Params> lab("Adds two vectors: a first kernel, its grid, and coalescing", run);
-    lab.plan(plan);
     lab.param("n", &Params::n, "floats in each vector").fallback(100'000).range(1, 1LL << 38);
+    lab.needs(Capability::memory, [](const Params& p) { return 3 * p.n * sizeof(float); });
 
     lab.variant("thread_per_element", "a thread for each element");
     lab.variant("grid_stride", "a grid of fixed size, whose threads loop");

@@ -1,6 +1,8 @@
 // A case's memory, and what it records. verify.cpp runs its variant.
 #include "case_state.h"
 
+#include <sys/mman.h>
+
 #include <fstream>
 
 namespace gpulab {
@@ -21,6 +23,12 @@ void require_room(const std::string& what, std::uint64_t needed, std::uint64_t f
     if (needed > free) {
         throw Skip(detail::describe_shortage(what, needed, free));
     }
+}
+
+void* keep_input(detail::CaseState& state, detail::Allocation memory) {
+    const std::uint64_t digest = memory.digest();
+    state.inputs.push_back({std::move(memory), digest});
+    return state.inputs.back().memory.data();
 }
 
 // A check may run twice, and must not show its picture twice.
@@ -65,21 +73,56 @@ void Case::reserve(std::uint64_t device_bytes, std::uint64_t host_bytes) const {
                  available_host_bytes());
 }
 
-void* Case::add_input(const std::string& name, const void* items, std::uint64_t bytes) {
-    return add_input(name, bytes, Location::device, [&](void* memory) {
-        if (bytes > 0) {
-            detail::require_ok(*state_.host.device, state_.host.device->copy(memory, items, bytes));
-        }
-    });
+UniformItems Case::uniform(double low, double high) {
+    return {seed() ^ mix_bits(state_.random_streams++), low, high};
 }
 
-void* Case::add_input(const std::string& name, std::uint64_t bytes, Location location,
-                      const std::function<void(void*)>& fill) {
-    detail::Allocation memory(state_.host, name, bytes, location);
-    fill(memory.data());
-    const std::uint64_t digest = memory.digest();
-    state_.inputs.push_back({std::move(memory), digest});
-    return state_.inputs.back().memory.data();
+// A file in memory is gone with this process, however that ends, and no student's code can open it.
+std::filesystem::path Case::data_file(const std::string& name) {
+    const std::string path = std::filesystem::path("data/" + name).lexically_normal();
+    for (const detail::LabFile* file = state_.files; file->path != nullptr; ++file) {
+        if (file->path != path) {
+            continue;
+        }
+        detail::OpenFile copy(fdopen(memfd_create("gpulab-data", MFD_CLOEXEC), "w"), std::fclose);
+        const auto bytes = static_cast<std::size_t>(file->end - file->begin);
+        if (!copy || std::fwrite(file->begin, 1, bytes, copy.get()) != bytes ||
+            std::fflush(copy.get()) != 0) {
+            throw detail::MachineFault(
+                text("cannot unpack ", path, ": ", std::generic_category().message(errno)));
+        }
+        const std::string alias = text("/proc/self/fd/", fileno(copy.get()));
+        state_.data_files.push_back({path, alias, std::move(copy)});
+        return alias;
+    }
+    throw std::logic_error(text("the lab was built with no file ", path));
+}
+
+void* Case::add_input(const std::string& name, const void* items, std::uint64_t bytes) {
+    detail::Allocation memory(state_.host, name, bytes);
+    copy(static_cast<char*>(memory.data()), static_cast<const char*>(items), bytes);
+    return keep_input(state_, std::move(memory));
+}
+
+void* Case::add_input(const std::string& name, std::uint64_t count, std::uint64_t item_bytes,
+                      Location location,
+                      const std::function<void(void*, std::uint64_t, std::uint64_t)>& fill) {
+    detail::Allocation memory(state_.host, name, count * item_bytes, location);
+    const std::uint64_t most =
+        std::min(count, std::max<std::uint64_t>(piece_bytes / item_bytes, 1));
+    struct alignas(256) Aligned {
+        char bytes[256];
+    };
+    std::vector<Aligned> storage(most * item_bytes / sizeof(Aligned) + 1);
+    auto* piece = reinterpret_cast<char*>(storage.data());
+    for (std::uint64_t first = 0; first < count; first += most) {
+        const std::uint64_t items = std::min(most, count - first);
+        parallel_for(items, default_grain, [&](std::uint64_t begin, std::uint64_t end) {
+            fill(piece + begin * item_bytes, first + begin, first + end);
+        });
+        copy(static_cast<char*>(memory.data()) + first * item_bytes, piece, items * item_bytes);
+    }
+    return keep_input(state_, std::move(memory));
 }
 
 void* Case::add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes,
@@ -111,6 +154,17 @@ void Case::metric(const std::string& name, double measured) {
 
 void Case::traffic(std::uint64_t read, std::uint64_t written) {
     state_.reply.traffic = {read, written};
+}
+
+void Case::traffic() {
+    const auto total = [](const auto& buffers) {
+        std::uint64_t bytes = 0;
+        for (const auto& buffer : buffers) {
+            bytes += buffer.memory.bytes();
+        }
+        return bytes;
+    };
+    traffic(total(state_.inputs), total(state_.outputs));
 }
 
 void Case::note(std::string remark) {

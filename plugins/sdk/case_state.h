@@ -3,6 +3,8 @@
 
 #include "solver.h"
 
+#include <cstdio>
+
 namespace gpulab::detail {
 
 // Ends a case as `failed`.
@@ -22,6 +24,14 @@ struct Output {
     std::uint64_t item_bytes;
 };
 
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+struct DataCopy {
+    std::string path;  // in the lab's folder
+    std::string alias; // by which the lab reads it
+    OpenFile file;
+};
+
 struct CaseState {
     const Definition& lab;
     const Variant& variant;
@@ -30,8 +40,11 @@ struct CaseState {
     Reply& reply;
     Solver& solver;
     std::string reuse_key;
+    const LabFile* files;
+    std::vector<DataCopy>& data_files;
     std::vector<Input> inputs;
     std::vector<Output> outputs;
+    std::uint64_t random_streams = 0;
 };
 
 } // namespace gpulab::detail

@@ -84,7 +84,33 @@ Exercise& Exercise::allow_library(Library library) {
 }
 
 Exercise& Exercise::edge_case(Named<Scalar> params) {
-    edge_cases.push_back(std::move(params));
+    cases.push_back(std::move(params));
+    return *this;
+}
+
+Exercise& Exercise::edge_cases(const char* param, std::initializer_list<Scalar> values,
+                               const Named<Scalar>& others) {
+    for (const Scalar& value : values) {
+        Named<Scalar>& added = cases.emplace_back(others);
+        added.emplace(added.begin(), param, value);
+    }
+    return *this;
+}
+
+Exercise& Exercise::edge_cases(std::initializer_list<const char*> params,
+                               std::initializer_list<std::initializer_list<Scalar>> rows,
+                               const Named<Scalar>& others) {
+    for (const auto& row : rows) {
+        if (row.size() != params.size()) {
+            throw std::invalid_argument(text("an edge case of ", name, " has ", row.size(),
+                                             " values for ", params.size(), " parameters"));
+        }
+        Named<Scalar>& added = cases.emplace_back();
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            added.emplace_back(params.begin()[i], row.begin()[i]);
+        }
+        added.insert(added.end(), others.begin(), others.end());
+    }
     return *this;
 }
 
@@ -117,6 +143,15 @@ Variant& Definition::add_variant(std::string name, std::string variant_summary) 
 
 Exercise& Definition::add_exercise(std::string name) {
     return exercises.emplace_back(Exercise{std::move(name)});
+}
+
+void Definition::add_need(
+    Capability capability,
+    std::function<std::uint64_t(const ReadParams&, const std::string&)> amount, std::string why) {
+    needs.emplace_back([capability, amount = std::move(amount),
+                        why = std::move(why)](const ReadParams& read, const std::string& variant) {
+        return Need{capability, amount(read, variant), why};
+    });
 }
 
 void Definition::add_value(std::string name, std::string help) {

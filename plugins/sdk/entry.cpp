@@ -7,13 +7,8 @@ namespace gpulab::detail {
 
 namespace {
 
-const Contents& contents() {
-    static const Contents built = plugin_contents();
-    return built;
-}
-
 const Definition& lab() {
-    static const Definition defined = contents().define();
+    static const Definition defined = plugin_contents.define();
     return defined;
 }
 
@@ -55,11 +50,28 @@ std::vector<CaseLimit> limits_of(const Request& request) {
     return limits;
 }
 
-void run_case(const Request& request, const gpulab_host& host, Reply& reply) {
+std::vector<Need> needs_of(const Request& request) {
+    std::vector<Need> needs;
+    needs.reserve(lab().needs.size());
+    for (const auto& need : lab().needs) {
+        needs.push_back(need(params_reader(request), request.variant));
+    }
+    return needs;
+}
+
+void run_case(const Request& request, const gpulab_host& host, Reply& reply,
+              std::vector<DataCopy>& data_files) {
     const Variant& variant = find_by_name(lab().variants, request.variant);
-    Solver solver(contents(), variant, request, host, reply);
-    CaseState state{lab(), variant, request, host, reply, solver, reuse_key(request)};
+    Solver solver(plugin_contents, variant, request, host, reply);
+    CaseState state{
+        lab(),     variant, request, host, reply, solver, reuse_key(request), plugin_contents.files,
+        data_files};
     Case running(state);
+    for (const Need& need : needs_of(request)) {
+        if (need.capability == Capability::memory) {
+            running.reserve(std::get<std::uint64_t>(need.value.held));
+        }
+    }
     lab().run(params_reader(request), running);
     if (reply.checks == 0) {
         throw std::logic_error("the lab made no check");
@@ -86,7 +98,7 @@ void send(const gpulab_reply* reply, const std::string& json) {
 // With no reply, the host reports the plugin as broken.
 void describe(const gpulab_reply* reply) {
     try {
-        send(reply, write_description(contents(), lab()));
+        send(reply, write_description(plugin_contents, lab()));
     } catch (...) {
         std::fprintf(stderr, "define_lab: %s\n", exception_text().c_str());
     }
@@ -104,6 +116,9 @@ void plan(const char* json, const gpulab_reply* reply) {
         }
         if (planned.mistakes.empty()) {
             limits = limits_of(request);
+            for (Need& need : needs_of(request)) {
+                planned.requirements.push_back(std::move(need));
+            }
         }
     } catch (...) {
         planned.mistake("", exception_text());
@@ -113,12 +128,19 @@ void plan(const char* json, const gpulab_reply* reply) {
 
 void run(const char* json, const gpulab_host* host, const gpulab_reply* reply) {
     Reply result{.status = "passed"};
+    std::vector<DataCopy> data_files;
     const auto end_as = [&](const char* status) {
         result.status = status;
         result.reason = exception_text();
+        // Later aliases have higher numbers, and so may start with an earlier one.
+        for (auto file = data_files.rbegin(); file != data_files.rend(); ++file) {
+            if (const auto at = result.reason.find(file->alias); at != std::string::npos) {
+                result.reason.replace(at, file->alias.size(), file->path);
+            }
+        }
     };
     try {
-        run_case(read_request(json), *host, result);
+        run_case(read_request(json), *host, result, data_files);
     } catch (const Skip&) {
         end_as("skipped");
     } catch (const WrongAnswer& wrong) {

@@ -100,7 +100,7 @@ Json exercise_json(const Exercise& exercise) {
         {"rules", list_json(exercise.rules, [](Rule rule) { return name_of(rule_names, rule); })},
         {"libraries", list_json(exercise.libraries,
                                 [](Library library) { return name_of(library_names, library); })},
-        {"edge_cases", list_json(exercise.edge_cases, object_json)}};
+        {"edge_cases", list_json(exercise.cases, object_json)}};
 }
 
 Json limit_json(const CaseLimit& applied) {
@@ -188,8 +188,11 @@ std::string write_description(const Contents& contents, const Definition& lab) {
         return Json{{"name", value.first}, {"help", value.second}};
     };
     Json files = Json::object();
-    for (const auto& [path, content] : contents.files) {
-        files[std::string(path)] = content;
+    for (const LabFile* file = contents.files; file->path != nullptr; ++file) {
+        // The data may hold the answers.
+        if (!std::string_view(file->path).starts_with("data/")) {
+            files[file->path] = std::string(file->begin, file->end);
+        }
     }
     return dump({{"name", contents.name},
                  {"summary", lab.summary},

@@ -38,9 +38,9 @@ Solve find_solve(const Contents& contents, const Variant& variant) {
     if (variant.role != Role::ours) {
         return load_peer(contents, variant);
     }
-    for (const auto& [name, function] : contents.variants) {
-        if (name == variant.name) {
-            return [solve = function](const Problem& problem) { guarded_solve(solve, problem); };
+    for (const BuiltVariant* built = contents.variants; built->name != nullptr; ++built) {
+        if (built->name == variant.name) {
+            return [built](const Problem& problem) { guarded_solve(built->solve, problem); };
         }
     }
     throw std::logic_error(text("the plugin was built without variants/", variant.name,

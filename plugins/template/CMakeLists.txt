@@ -1,5 +1,6 @@
-# lab/ is what `gpulab new` writes, with @LAB@ and @GPULAB_TREE@ filled in.
+# lab/ is what `gpulab new` writes, and project/ is how `gpulab run FOLDER` builds it.
 gpulab_ship_directory(lab ${GPULAB_SHARE_DIR}/template)
+gpulab_ship_directory(project ${GPULAB_SHARE_DIR}/lab-project)
 
 # Holds the template to the project's warnings, and shows it to clang-tidy.
 add_library(gpulab_template OBJECT lab/lab.cpp)

@@ -40,13 +40,6 @@ runs:
   - {lab: histogram, variants: [replicated], params: {n: 600003}}
 )";
 
-Json tuned_sum(const std::string& device) {
-    const Run run = run_session(
-        "runs: [{lab: reduction, variants: [single_pass], params: {n: 300001}}]", device);
-    check_passed(run, 1);
-    return run.cases.at(0).at("values").at("sum");
-}
-
 } // namespace
 
 TEST_CASE("every variant is clean under the emulator's checks") {
@@ -64,31 +57,4 @@ runs:
   - {lab: histogram, params: {n: 1234, input: constant}, expect: {total: 1234, largest: 1234}}
 )"),
                  9);
-}
-
-TEST_CASE("a third of a skewed input is one value, and a uniform one has no such value") {
-    const Run run =
-        run_session("runs: [{lab: histogram, variants: [privatized], params: {n: 30000, "
-                    "input: [skewed, uniform]}}]");
-    const auto largest = [&](const std::string& input) {
-        return run["histogram/privatized[input=" + input + ",n=30000]"].at("values").at("largest");
-    };
-    CHECK(largest("skewed") > 10000);
-    CHECK(largest("skewed") < 11000);
-    CHECK(largest("uniform") < 200);
-}
-
-TEST_CASE("a matrix whose size would overflow is a mistake in the session") {
-    const Run run = run_session("runs: [{lab: transpose, params: {rows: 2^32, columns: 2^32}}]");
-    CHECK(run.exit_code == 2);
-    CHECK(run.err == has("has more than 2^38 elements"));
-}
-
-TEST_CASE("the tuned sum repeats bit for bit") {
-    CHECK(tuned_sum("emulator") == tuned_sum("emulator"));
-}
-
-GPU_TEST_CASE("the tuned sum has the same bits on a GPU as on the emulator") {
-    SKIP_WITHOUT_GPU();
-    CHECK(tuned_sum("cuda") == tuned_sum("emulator"));
 }

@@ -105,7 +105,7 @@ std::vector<std::string> commands_of(const std::string& block) {
     for (std::string line; std::getline(text, line);) {
         const std::size_t at = line.starts_with("gpulab ") ? 0 : line.find("gpulab run ");
         // Building a new lab and compute-sanitizer have tests of their own.
-        if (at != std::string::npos && line != has("/build/plugins") && line != has("--sanitize")) {
+        if (at != std::string::npos && line != has("saxpy") && line != has("--sanitize")) {
             commands.push_back(line.substr(at));
         }
     }

@@ -152,10 +152,8 @@ class Installed(unittest.TestCase):
 
     def test_a_new_lab_builds_and_runs(self):
         self.type("gpulab", "new", "saxpy")
-        self.type("cmake", "-G", "Ninja", "-S", "saxpy", "-B", "saxpy/build", "-DGPULAB_CUDA=OFF")
-        self.type("cmake", "--build", "saxpy/build")
+        self.assertIn("1 passed", self.type("gpulab", "run", "saxpy"))
         plugins = ["--plugin-path", "saxpy/build/plugins"]
-        self.assertIn("4 passed", self.type("gpulab", "run", "saxpy/session.yaml", *plugins))
         self.type("gpulab", "starter", "saxpy", "--notebook", *plugins)
         self.assertIn(
             "%%check saxpy/basic --plugin-path saxpy/build/plugins\\n",

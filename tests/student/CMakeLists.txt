@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 gpulab_add_tests(student SOURCES ${sources})
 gpulab_ship_directory(fixtures ${GPULAB_TEST_DIR}/student_fixtures COMPONENT tests EXCLUDE_FROM_ALL)
 

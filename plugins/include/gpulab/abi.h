@@ -17,8 +17,9 @@ extern "C" {
 #define GPULAB_ABI_VERSION 2
 #define GPULAB_EXPORT __attribute__((visibility("default")))
 
-/* Fills outputs and scratch before a run. It is a NaN both as a float and, twice, as a double. */
-#define GPULAB_POISON_WORD 0x7ff5a5a5U
+/* Fills outputs and scratch before a run. It is a NaN as a float and, twice, as a double. Each
+ * half of it is a NaN as a half and as a bfloat16. */
+#define GPULAB_POISON_WORD 0x7ff57fa5U
 
 typedef int32_t gpulab_status;
 enum { GPULAB_OK = 0, GPULAB_ERROR = 1, GPULAB_OUT_OF_MEMORY = 2 };

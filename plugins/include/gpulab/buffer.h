@@ -4,7 +4,9 @@
 #include <gpulab/variant.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +32,10 @@ public:
     T* data() const { return data_; }
     std::uint64_t size() const { return size_; }
     const std::vector<std::uint64_t>& shape() const { return shape_; }
+
+    // For the pointers of a Problem. The host cannot read through them.
+    operator T*() const { return data_; }
+    void operator[](std::integral auto index) const = delete; // use at() or to_host()
 
     T at(std::uint64_t index) const {
         T item{};
@@ -71,6 +77,20 @@ private:
     T* data_;
     std::uint64_t size_;
     std::vector<std::uint64_t> shape_;
+};
+
+// An input that remembers how its items were made, so that a check needs no copy of it.
+template <class T>
+class InputBuffer : public Buffer<T> {
+public:
+    InputBuffer(Buffer<T> buffer, std::function<T(std::uint64_t)> make)
+        : Buffer<T>(std::move(buffer)), make_(std::move(make)) {}
+
+    // The item as the device has it, after rounding to T.
+    T operator[](std::integral auto index) const { return make_(index); }
+
+private:
+    std::function<T(std::uint64_t)> make_;
 };
 
 // Whether the item at this index of an output still holds the poison.

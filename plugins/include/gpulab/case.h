@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gpulab/checks.h>
+#include <gpulab/random.h>
 
 #include <array>
 #include <filesystem>
@@ -92,23 +93,26 @@ public:
     // The same, with `make(i)` as item i. It is made piece by piece, on all cores, so an input of
     // gigabytes needs little host memory.
     template <class T, class Make>
-    Buffer<T> input(const std::string& name, std::uint64_t count, Make make,
-                    Location location = Location::device) {
-        void* memory = add_input(name, count * sizeof(T), location, [&](void* target) {
-            std::vector<T> piece(std::min<std::uint64_t>(count, piece_bytes / sizeof(T)));
-            for (std::uint64_t first = 0; first < count; first += piece.size()) {
-                piece.resize(std::min<std::uint64_t>(piece.size(), count - first));
-                parallel_for(piece.size(), default_grain,
-                             [&](std::uint64_t begin, std::uint64_t end) {
-                                 for (std::uint64_t i = begin; i < end; ++i) {
-                                     piece[i] = static_cast<T>(make(first + i));
-                                 }
-                             });
-                copy(static_cast<T*>(target) + first, piece.data(), piece.size());
-            }
-        });
-        return {name, static_cast<T*>(memory), count};
+    InputBuffer<T> input(const std::string& name, std::uint64_t count, Make make,
+                         Location location = Location::device) {
+        const auto item = [kept = std::make_shared<Make>(std::move(make))](std::uint64_t i) {
+            return static_cast<T>((*kept)(i));
+        };
+        void* memory = add_input(name, count, sizeof(T), location,
+                                 [&](void* items, std::uint64_t begin, std::uint64_t end) {
+                                     for (std::uint64_t i = begin; i < end; ++i) {
+                                         static_cast<T*>(items)[i - begin] = item(i);
+                                     }
+                                 });
+        return {{name, static_cast<T*>(memory), count}, item};
     }
+
+    // A `make` for seeded numbers from `low` up to `high`. Each call gives other numbers.
+    UniformItems uniform(double low = 0, double high = 1);
+
+    // A file of the lab's data/ folder, by its path there. The plugin holds it, and this is a name
+    // by which to read it until the case ends.
+    std::filesystem::path data_file(const std::string& name);
 
     // Memory that is poisoned before each verified run.
     template <class T>
@@ -163,6 +167,8 @@ public:
     void metric(const std::string& name, double measured);
     // The bytes that a memory-bound variant must move. The host makes GB/s of them.
     void traffic(std::uint64_t read, std::uint64_t written);
+    // The same for a variant that reads each input once and writes each output once.
+    void traffic();
     void note(std::string remark);
     void show(Table table);
     void show(Plot plot);
@@ -174,8 +180,10 @@ private:
     std::optional<double> run(const Problem& problem, std::size_t problem_bytes, const Check& check,
                               bool may_time);
     void* add_input(const std::string& name, const void* items, std::uint64_t bytes);
-    void* add_input(const std::string& name, std::uint64_t bytes, Location location,
-                    const std::function<void(void*)>& fill);
+    // `fill(items, begin, end)` makes those items.
+    void* add_input(const std::string& name, std::uint64_t count, std::uint64_t item_bytes,
+                    Location location,
+                    const std::function<void(void*, std::uint64_t, std::uint64_t)>& fill);
     void* add_output(const std::string& name, std::uint64_t count, std::uint64_t item_bytes,
                      Location location);
     const std::string& reuse_key() const;

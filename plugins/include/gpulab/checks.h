@@ -44,7 +44,8 @@ public:
                 std::uint64_t count = 0;
                 std::uint64_t lowest = 0;
                 for (std::uint64_t i = begin; i < end; ++i) {
-                    if ((is_nan(items[i]) || !is_right(first + i, items[i])) && count++ == 0) {
+                    if ((is_nan(detail::widened(items[i])) || !is_right(first + i, items[i])) &&
+                        count++ == 0) {
                         lowest = first + i;
                     }
                 }
@@ -64,7 +65,12 @@ public:
     // Item i of the output is exactly `expected(i)`.
     template <class T, std::invocable<std::uint64_t> Right>
     void equal(const Buffer<T>& output, Right expected) {
-        each(output, [&](std::uint64_t i, T item) { return item == expected(i); }, expected);
+        each(
+            output,
+            [&](std::uint64_t i, T item) {
+                return detail::widened(item) == detail::widened(expected(i));
+            },
+            expected);
     }
 
     template <class T>
@@ -79,11 +85,12 @@ public:
         each(
             output,
             [&](std::uint64_t i, T item) {
-                const auto right = expected(i);
-                return distance(item, right) <= tolerance.around(static_cast<double>(right));
+                const auto right = detail::widened(expected(i));
+                return distance(detail::widened(item), right) <=
+                       tolerance.around(static_cast<double>(right));
             },
             [&](std::uint64_t i) {
-                const auto right = expected(i);
+                const auto right = detail::widened(expected(i));
                 return ExpectedItem{right,
                                     text(" within ", tolerance.around(static_cast<double>(right)))};
             });

@@ -1,9 +1,6 @@
-// What gpulab_add_lab() found in a lab's folder. Only the file that it writes includes this.
+// What gpulab_add_lab() found in a lab's folder. Only the files that it writes include this, which
+// includes nothing, so that they compile at once.
 #pragma once
-
-#include <string_view>
-#include <utility>
-#include <vector>
 
 struct Problem;
 
@@ -14,15 +11,27 @@ Definition define_lab();
 
 namespace detail {
 
-struct Contents {
-    std::string_view name;
-    std::string_view backend;
-    Definition (*define)();
-    std::vector<std::pair<std::string_view, void (*)(const Problem&)>> variants;
-    std::vector<std::pair<std::string_view, std::string_view>> files;
+struct BuiltVariant {
+    const char* name;
+    void (*solve)(const Problem&);
 };
 
-Contents plugin_contents();
+struct LabFile {
+    const char* path; // from the lab's folder
+    const char* begin;
+    const char* end;
+};
+
+// Each list ends with an entry of nulls.
+struct Contents {
+    const char* name;
+    const char* backend;
+    Definition (*define)();
+    const BuiltVariant* variants;
+    const LabFile* files;
+};
+
+extern const Contents plugin_contents;
 
 } // namespace detail
 } // namespace gpulab

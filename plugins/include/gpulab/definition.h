@@ -72,7 +72,7 @@ enum class Library { cub, thrust, cublas, curand };
 struct Exercise {
     std::string name;
     std::vector<Rule> rules;
-    std::vector<Named<Scalar>> edge_cases;
+    std::vector<Named<Scalar>> cases;
     std::vector<std::string> host_outputs;
     bool allows_host_input = false;
     std::vector<Library> libraries;
@@ -93,6 +93,13 @@ struct Exercise {
     Exercise& allow_library(Library library);
     // Add them from small to large. Each must suit the emulator.
     Exercise& edge_case(Named<Scalar> params);
+    // One for each value: edge_cases("n", {1, 33}). Each also gets the `others`.
+    Exercise& edge_cases(const char* param, std::initializer_list<Scalar> values,
+                         const Named<Scalar>& others = {});
+    // One for each row: edge_cases({"rows", "columns"}, {{1, 1}, {2, 3}}).
+    Exercise& edge_cases(std::initializer_list<const char*> params,
+                         std::initializer_list<std::initializer_list<Scalar>> rows,
+                         const Named<Scalar>& others = {});
 };
 
 // What can be said of a case from its parameters alone, before any device is there.
@@ -118,6 +125,7 @@ struct Definition {
     std::deque<Variant> variants;
     std::deque<Exercise> exercises;
     Named<std::string> values;
+    std::vector<std::function<Need(const ReadParams&, const std::string& variant)>> needs;
     std::function<void(const ReadParams&, Plan&)> plan;
     std::function<void(const ReadParams&, Case&)> run;
 
@@ -133,6 +141,9 @@ struct Definition {
     Variant& add_variant(std::string name, std::string variant_summary);
     Exercise& add_exercise(std::string name);
     void add_value(std::string name, std::string help);
+    void add_need(Capability capability,
+                  std::function<std::uint64_t(const ReadParams&, const std::string&)> amount,
+                  std::string why);
 };
 
 // Each lab defines this, in its lab.cpp.

@@ -3,7 +3,6 @@
 
 #include <gpulab/definition.h>
 #include <gpulab/elementwise.h>
-#include <gpulab/random.h>
 
 namespace gpulab {
 
@@ -101,6 +100,26 @@ public:
 
     // Named after the variant that solves it. Students start from starters/NAME.cu.
     Exercise& exercise(std::string name) { return definition_.add_exercise(std::move(name)); }
+
+    // What every case needs so much of. `amount` is a member of Params, a function of Params, or
+    // one of Params and the variant's name. A case is also skipped if that much `memory` is not
+    // free.
+    template <class Amount>
+    void needs(Capability capability, Amount amount, std::string why = {}) {
+        definition_.add_need(
+            capability,
+            [amount](const Definition::ReadParams& read,
+                     [[maybe_unused]] const std::string& variant_name) {
+                Params params{};
+                read(&params);
+                if constexpr (std::invocable<Amount, const Params&>) {
+                    return static_cast<std::uint64_t>(std::invoke(amount, params));
+                } else {
+                    return static_cast<std::uint64_t>(amount(params, variant_name));
+                }
+            },
+            std::move(why));
+    }
 
     void plan(void (*planner)(const Params&, Plan&)) { definition_.plan = with_params(planner); }
 

@@ -27,4 +27,15 @@ constexpr float random_float(std::uint64_t seed, std::uint64_t index) {
     return static_cast<float>(static_cast<std::int32_t>(random_bits(seed, index) >> 40)) * 0x1p-24F;
 }
 
+// What Case::uniform returns.
+struct UniformItems {
+    std::uint64_t seed;
+    double low;
+    double high;
+
+    constexpr double operator()(std::uint64_t index) const {
+        return low + (high - low) * random_float(seed, index);
+    }
+};
+
 } // namespace gpulab

@@ -11,6 +11,24 @@
 
 namespace gpulab {
 
+namespace detail {
+
+// Such as __half and __nv_bfloat16. A float holds each of their values exactly.
+template <class T>
+concept NarrowFloat = !std::is_arithmetic_v<T> && !std::is_enum_v<T> && sizeof(T) <= 2 &&
+                      requires(const T& item) { static_cast<float>(item); };
+
+template <class T>
+decltype(auto) widened(const T& item) {
+    if constexpr (NarrowFloat<T>) {
+        return static_cast<float>(item);
+    } else {
+        return item;
+    }
+}
+
+} // namespace detail
+
 struct Scalar {
     std::variant<bool, std::uint64_t, std::int64_t, double, std::string> held;
 
@@ -25,6 +43,8 @@ struct Scalar {
     Scalar(T value) : Scalar(std::uint64_t{value}) {}
     template <std::signed_integral T>
     Scalar(T value) : Scalar(std::int64_t{value}) {}
+    template <detail::NarrowFloat T>
+    Scalar(T value) : Scalar(double{detail::widened(value)}) {}
 
     Scalar(const Scalar& other);
     Scalar(Scalar&& other) noexcept;

@@ -1,14 +1,11 @@
-// Scales one vector and adds another:
-//
-//     z[i] = a * x[i] + y[i]
+// z[i] = a * x[i] + y[i], for i from 0 to n - 1.
 #pragma once
 
 #include <cstdint>
 
-// The pointers are device memory, n elements each.
+// The pointers are device memory, n floats each.
 struct Problem {
     std::uint64_t n;
-    unsigned block; // threads per block
     float a;
     const float* x;
     const float* y;

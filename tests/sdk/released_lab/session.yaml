@@ -1,6 +1,6 @@
-name: "@LAB@"
+name: "saxpy"
 runs:
-  - lab: "@LAB@"
+  - lab: "saxpy"
     params:
       n: [1000, 2^20]
       block: [64, 256]

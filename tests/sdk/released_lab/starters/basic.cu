@@ -1,4 +1,4 @@
-// Exercise @LAB@/basic: problem.h states the task, and README.md explains it.
+// Exercise saxpy/basic: problem.h states the task, and README.md explains it.
 #include "problem.h"
 
 __global__ void scale_and_add(Problem p) {

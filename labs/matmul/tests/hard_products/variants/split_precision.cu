@@ -1,0 +1,1 @@
+#include "../../../variants/split_precision.cu" // NOLINT(bugprone-suspicious-include)

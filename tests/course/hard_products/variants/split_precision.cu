@@ -1,1 +1,0 @@
-#include "../../../../labs/matmul/variants/split_precision.cu" // NOLINT(bugprone-suspicious-include)
