@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <boost/locale/encoding_utf.hpp>
+#include <byte_order_mark.h>
 #include <fmt/format.h>
 
 #include <map>
@@ -136,7 +137,7 @@ std::string source_text(std::string bytes) {
         bytes = from_wide_text<char16_t>(bytes, true);
     }
     // Compilers skip a byte order mark only at the very start.
-    return bytes.erase(0, bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    return std::string(without_byte_order_mark(bytes));
 }
 
 bool is_document(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #include "session/yaml_source.h"
 
+#include <byte_order_mark.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,8 +42,7 @@ void untab_blank_lines(std::string& text) {
 } // namespace
 
 YamlSource::YamlSource(std::string_view bytes, const Place& whole) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    bytes.remove_prefix(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    bytes = without_byte_order_mark(bytes);
     Place next{whole.source, 1, 1};
     for (std::size_t i = 0; i < bytes.size(); ++i) {
         if (bytes.substr(i, 2) == "\r\n") {

@@ -6,6 +6,7 @@ add_library(gpulab_data STATIC ${sources})
 add_library(gpulab::data ALIAS gpulab_data)
 gpulab_compile_by_folder(gpulab_data)
 target_link_libraries(gpulab_data PUBLIC gpulab::abi PRIVATE ZLIB::ZLIB)
+target_include_directories(gpulab_data PRIVATE ../support)
 # A plugin that calls no reader must load on a machine that has no zlib.
 target_link_options(gpulab_data INTERFACE LINKER:--as-needed)
 target_compile_features(gpulab_data PUBLIC cxx_std_20)

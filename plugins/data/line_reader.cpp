@@ -1,5 +1,6 @@
 #include <gpulab/line_reader.h>
 
+#include <byte_order_mark.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -11,7 +12,6 @@ namespace gpulab {
 namespace {
 
 constexpr unsigned chunk_bytes = 1 << 18;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view gzip_mark = "\x1F\x8B";
 
 std::string read_failure(int status) {
@@ -55,7 +55,7 @@ std::optional<std::string_view> LineReader::next() {
 
 std::string_view LineReader::take(std::size_t length) {
     ++line_;
-    std::string_view text = unread_.substr(0, length);
+    const std::string_view text = unread_.substr(0, length);
     const char ending = length < unread_.size() ? unread_[length] : '\n';
     if (ending == '\0') {
         throw FileError(path_, line_, "holds a zero byte; save the file as UTF-8 text");
@@ -63,10 +63,7 @@ std::string_view LineReader::take(std::size_t length) {
     after_carriage_return_ = ending == '\r';
     unread_.remove_prefix(std::min(length + 1, unread_.size()));
     // Files that were joined have one in the middle too.
-    if (text.starts_with(byte_order_mark)) {
-        text.remove_prefix(byte_order_mark.size());
-    }
-    return text;
+    return without_byte_order_mark(text);
 }
 
 bool LineReader::read_more() {

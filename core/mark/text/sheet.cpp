@@ -7,6 +7,7 @@
 #include "mark/text/spelling.h"
 
 #include <boost/algorithm/string/replace.hpp>
+#include <byte_order_mark.h>
 #include <fmt/format.h>
 
 #include <functional>
@@ -20,7 +21,7 @@ Sheet::Sheet(const std::filesystem::path& file) : bytes_(read_file(file)) {
                                      "UTF-16, save it as 'CSV UTF-8'",
                                      file.string()));
     }
-    std::size_t start = bytes_.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    std::size_t start = bytes_.size() - without_byte_order_mark(bytes_).size();
     // Excel may name the separator on a first line of its own.
     if (bytes_.compare(start, 4, "sep=") == 0) {
         start = std::min(bytes_.find_first_of("\r\n", start), bytes_.size());

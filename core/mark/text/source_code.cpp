@@ -7,7 +7,7 @@ namespace gpulab::host {
 
 std::string without_spacing(std::string_view source) {
     std::string text;
-    for (std::size_t at = source.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < source.size();) {
+    for (std::size_t at = 0; at < source.size();) {
         const std::string_view rest = source.substr(at);
         std::size_t length = 1;
         if (rest.starts_with("//")) {
