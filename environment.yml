@@ -8,6 +8,7 @@ dependencies:
   - cxx-compiler
   - cmake>=3.25
   - ninja
+  - pkg-config
   - libboost-devel
   - yaml-cpp
   - nlohmann_json
