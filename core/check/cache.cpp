@@ -1,5 +1,6 @@
 #include "check/cache.h"
 
+#include "common/descriptor.h"
 #include "common/errors.h"
 #include "common/files.h"
 #include "process/tool.h"
@@ -8,6 +9,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <fstream>
+#include <mutex>
 #include <set>
 #include <sstream>
 
@@ -27,6 +30,26 @@ void drop_unused_entries() {
             fs::remove_all(entry.path(), error);
         }
     }
+}
+
+std::string stamp_of_tree() {
+    std::set<std::string> lines;
+    for (const char* folder : {"include/gpulab", "include/gpulab-emulator"}) {
+        std::error_code absent;
+        for (fs::recursive_directory_iterator entry(
+                 tree_root() / folder, fs::directory_options::follow_directory_symlink, absent);
+             entry != end(entry); ++entry) {
+            lines.insert(file_stamp(entry->path()));
+            // These hold thousands of files, which change only all together.
+            if (entry->path().filename() == "cccl" || entry->path().filename() == "clang") {
+                entry.disable_recursion_pending();
+            }
+        }
+    }
+    for (const char* library : {"libgpulab_module.a", "libgpulab_emulator.so"}) {
+        lines.insert(file_stamp(tree_root() / "lib/gpulab" / library));
+    }
+    return checksum(fmt::format("{}", fmt::join(lines, ""))) + '\n';
 }
 
 } // namespace
@@ -50,6 +73,16 @@ TemporaryFolder scratch_folder() {
     }
 }
 
+void write_scratch_files(const fs::path& folder, const Named<std::string>& files) {
+    for (const auto& [name, bytes] : files) {
+        const fs::path file = folder / name;
+        create_folder(file.parent_path());
+        if (!(std::ofstream(file, std::ios::binary) << bytes << std::flush)) {
+            throw MachineError(fmt::format("cannot write {}: {}", file.string(), errno_text()));
+        }
+    }
+}
+
 std::string file_stamp(const fs::path& file) {
     std::error_code ignored;
     return fmt::format("{} {} {}\n", fs::weakly_canonical(file, ignored).string(),
@@ -58,25 +91,11 @@ std::string file_stamp(const fs::path& file) {
 }
 
 std::string toolchain_key() {
-    std::set<std::string> lines;
+    static const std::string tree = stamp_of_tree();
+    std::set<std::string> lines{tree};
     std::istringstream programs("c++ g++ gcc " + environment_variable("CXX"));
     for (std::string name; programs >> name;) {
         lines.insert(file_stamp(find_program(name).value_or("")));
-    }
-    for (const char* folder : {"include/gpulab", "include/gpulab-emulator"}) {
-        std::error_code absent;
-        for (fs::recursive_directory_iterator entry(
-                 tree_root() / folder, fs::directory_options::follow_directory_symlink, absent);
-             entry != end(entry); ++entry) {
-            lines.insert(file_stamp(entry->path()));
-            // These hold thousands of files, which change only all together.
-            if (entry->path().filename() == "cccl" || entry->path().filename() == "clang") {
-                entry.disable_recursion_pending();
-            }
-        }
-    }
-    for (const char* library : {"libgpulab_module.a", "libgpulab_emulator.so"}) {
-        lines.insert(file_stamp(tree_root() / "lib/gpulab" / library));
     }
     for (const char* name : {"CXX", "CUDACXX", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
                              "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
@@ -96,7 +115,8 @@ std::optional<fs::path> find_in_cache(const std::string& key) {
 }
 
 fs::path keep_in_cache(const std::string& key, const TemporaryFolder& folder) {
-    drop_unused_entries();
+    static std::once_flag has_dropped;
+    std::call_once(has_dropped, drop_unused_entries);
     write_atomically(folder.path() / "key", key);
     fs::path entry = cache_folder() / checksum(key);
     std::error_code error;

@@ -1,4 +1,4 @@
-// Compiles a student's file into a module that a plugin can load.
+// Compiles a student's file into a module that a worker can load, or into a whole program.
 #pragma once
 
 #include "check/sources.h"
@@ -25,6 +25,15 @@ struct Build {
 // Throws MachineError if it is the compiler that is at fault, and Interrupted.
 Build compile(const Sources& sources, const Capabilities& device,
               const std::optional<ClassRules>& rules, std::span<const std::string> allowed = {});
+
+struct ProgramRecipe {
+    std::vector<std::string> compiled{}; // the files on nvcc's command line
+    std::vector<std::string> searched{}; // the subfolders that have headers
+    std::vector<std::string> flags{};
+};
+
+// The same for a submission with a `main`, and always for the emulator. `module` is the program.
+Build compile_program(const Sources& sources, const ProgramRecipe& recipe, const ClassRules& rules);
 
 // "sm_90" if this nvcc knows the GPU. For a newer GPU, the newest PTX that it can write, such as
 // "compute_90", which the driver then compiles. Throws MachineError for a GPU that is too old.

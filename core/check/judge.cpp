@@ -1,7 +1,6 @@
 #include "check/judge.h"
 
 #include "check/cache.h"
-#include "check/compiler.h"
 #include "check/device_work.h"
 #include "check/limits.h"
 #include "check/sandbox.h"
@@ -261,19 +260,6 @@ void run_suite(const Suite& suite, SolutionRunner& runner, SolutionRunner* emula
     }
 }
 
-std::optional<Finding> forbidden_library(const Suite& suite, const Build& build) {
-    for (const std::string& library : build.libraries) {
-        if (std::ranges::count(suite.libraries, library) == 0) {
-            return Finding{"library",
-                           fmt::format("the file calls the library {}, which this exercise does "
-                                       "not allow",
-                                       library),
-                           "Do that work in kernels of your own."};
-        }
-    }
-    return std::nullopt;
-}
-
 // Work that is not the student's kernels' also breaks most limits, and is the better explanation.
 void require_own_work(const Suite& suite, const Build& build, const DeviceWork& work,
                       Judgement& judgement) {
@@ -291,19 +277,6 @@ void require_own_work(const Suite& suite, const Build& build, const DeviceWork& 
             judgement.counted.reset();
         }
     }
-}
-
-void grade_by_cases(std::size_t total, Judgement& judgement) {
-    const auto failure = std::ranges::find_if(
-        judgement.cases, [](const CaseResult& result) { return is_failure(result.status); });
-    if (failure == judgement.cases.end()) {
-        judgement.grade = judgement.cases.size() == total ? Grade::passed : Grade::timeout;
-        return;
-    }
-    judgement.grade = failure->status == Status::failed    ? Grade::wrong_answer
-                      : failure->status == Status::timeout ? Grade::timeout
-                                                           : Grade::crash;
-    judgement.reason = case_title(*failure) + ": " + failure->reason;
 }
 
 void grade_as_unbuilt(Judgement& judgement, const Build& build) {
@@ -372,6 +345,32 @@ void build_and_run(const Suite& suite, const Sources& sources, const Device& dev
 }
 
 } // namespace
+
+std::optional<Finding> forbidden_library(const Suite& suite, const Build& build) {
+    for (const std::string& library : build.libraries) {
+        if (std::ranges::count(suite.libraries, library) == 0) {
+            return Finding{"library",
+                           fmt::format("the file calls the library {}, which this exercise does "
+                                       "not allow",
+                                       library),
+                           "Do that work in kernels of your own."};
+        }
+    }
+    return std::nullopt;
+}
+
+void grade_by_cases(std::size_t total, Judgement& judgement) {
+    const auto failure = std::ranges::find_if(
+        judgement.cases, [](const CaseResult& result) { return is_failure(result.status); });
+    if (failure == judgement.cases.end()) {
+        judgement.grade = judgement.cases.size() == total ? Grade::passed : Grade::timeout;
+        return;
+    }
+    judgement.grade = failure->status == Status::failed    ? Grade::wrong_answer
+                      : failure->status == Status::timeout ? Grade::timeout
+                                                           : Grade::crash;
+    judgement.reason = case_title(*failure) + ": " + failure->reason;
+}
 
 std::size_t Judgement::passed() const {
     return summarize(cases)[Status::passed];

@@ -1,8 +1,7 @@
 // Builds one file and runs it on the cases of a suite.
 #pragma once
 
-#include "check/sources.h"
-#include "check/suite.h"
+#include "check/compiler.h"
 #include "model/mark.h"
 
 namespace gpulab::host {
@@ -29,6 +28,12 @@ struct Judgement {
 // Interrupted.
 Judgement judge_sources(const Suite& suite, const Sources& sources, const Device& device);
 Judgement judge_file(const Suite& suite, const std::filesystem::path& file, const Device& device);
+
+// Gives it the grade of its first case that failed, out of `total`.
+void grade_by_cases(std::size_t total, Judgement& judgement);
+
+// Nothing if the build uses only the libraries that the suite allows.
+std::optional<Finding> forbidden_library(const Suite& suite, const Build& build);
 
 // The judgement as it would be with no hidden cases.
 Judgement visible_part(const Suite& suite, Judgement judgement);

@@ -235,6 +235,7 @@ Sandbox open_sandbox(std::span<const Suite* const> suites, std::span<const fs::p
 Confinement confine(const ClassRules& rules, const fs::path& folder, Access access) {
     const Words& command = rules.sandbox.command;
     Confinement confinement{command, rules.sandbox.kind == Sandbox::Kind::bubblewrap, rules.memory};
+    confinement.folder = access == Access::write ? folder : "";
     Words& words = confinement.wrapper;
     if (rules.sandbox.empty()) {
         return confinement;

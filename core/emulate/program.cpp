@@ -1,5 +1,6 @@
 #include "emulate/program.h"
 
+#include "check/build.h"
 #include "check/cache.h"
 #include "check/compiler_messages.h"
 #include "common/errors.h"
@@ -26,10 +27,8 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::minutes build_limit{20};
 
-// Returns the messages, which are errors unless the driver succeeded.
-ToolRun run_driver(std::vector<std::string> command, const std::vector<std::string>& more) {
-    command.insert(command.end(), more.begin(), more.end());
-    ToolRun run = run_tool(std::move(command), build_limit);
+// Throws unless the driver has built the program, or found errors in it.
+void require_verdict(const ToolRun& run) {
     const int code = run.ending.kind == Ending::Kind::exited ? run.ending.code : 3;
     const std::string_view driver = "gpulab-emulator-cc: ";
     const std::string cause = run.output.substr(run.output.starts_with(driver) ? driver.size() : 0);
@@ -39,17 +38,15 @@ ToolRun run_driver(std::vector<std::string> command, const std::vector<std::stri
     if (code > 2) {
         throw MachineError(fmt::format("the program could not be built: {}", trim(cause)));
     }
-    return run;
 }
 
 // The preprocessed text stands for the sources and all that they include.
 std::string cache_key(const std::vector<std::string>& command, const std::string& text) {
-    std::string key = fmt::format("{}\n{}\n{}\n", fs::current_path().string(), join_words(command),
-                                  checksum(text));
+    std::string key = fmt::format("{}\n{}\n", fs::current_path().string(), checksum(text));
     for (const std::string& word : command) {
         key += fs::is_regular_file(word) ? file_stamp(word) : "";
     }
-    return key + file_stamp(find_program("nvcc").value_or("")) + toolchain_key();
+    return key + file_stamp(find_program("nvcc").value_or(""));
 }
 
 // The program's own libraries may change with no sign in its sources.
@@ -87,30 +84,25 @@ int wait_for_program(const fs::path& program, std::vector<std::string>& argument
 } // namespace
 
 ProgramBuild build_program(const std::vector<std::string>& words, const ProgramSettings& settings) {
-    std::vector<std::string> command{tree_root() / "lib/gpulab/gpulab-emulator-cc", "--nvcc-check",
+    std::vector<std::string> command{emulator_compiler(), "--nvcc-check",
                                      settings.checks == "all" ? "--checks=all" : "--checks=auto"};
     command.insert(command.end(), words.begin(), words.end());
     const TemporaryFolder folder = scratch_folder();
     const fs::path text = folder.path() / "text";
     const fs::path gap = folder.path() / "gap";
-    if (const ToolRun run = run_driver(command, {"--gap-file", gap, "-E", "-o", text});
-        !run.succeeded()) {
+    std::vector<std::string> preprocess = command;
+    preprocess.insert(preprocess.end(), {"--gap-file", gap, "-E", "-o", text});
+    if (const ToolRun run = run_tool(preprocess, build_limit); !run.succeeded()) {
+        require_verdict(run);
         return {std::nullopt, run.output, fs::exists(gap)};
     }
-    const std::string key =
-        cache_key(command, read_file(text)) + (links_own_library(words) ? text.string() : "");
-    std::optional<fs::path> entry = find_in_cache(key);
-    if (!entry) {
-        const ToolRun run =
-            run_driver(command, {"--gap-file", gap, "-o", folder.path() / "program"});
-        if (!run.succeeded()) {
-            return {std::nullopt, run.output, fs::exists(gap)};
-        }
-        fs::remove(text);
-        write_atomically(folder.path() / "messages.txt", run.output);
-        entry = keep_in_cache(key, folder);
-    }
-    return {*entry / "program", read_file(*entry / "messages.txt")};
+    const BuildOutcome outcome = run_build({.command = command,
+                                            .output = "program",
+                                            .key = cache_key(command, read_file(text)) +
+                                                   (links_own_library(words) ? text.string() : ""),
+                                            .limit = build_limit});
+    require_verdict(outcome.run);
+    return {outcome.file, outcome.run.output, !outcome.file && !outcome.gap.empty()};
 }
 
 Finding build_error(const std::string& messages, bool has_gap) {

@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 
@@ -107,6 +108,18 @@ std::uint64_t bytes_in_tmp(pid_t process) {
     return statvfs(fmt::format("/proc/{}/root/tmp", process).c_str(), &space) == 0
                ? (space.f_blocks - space.f_bfree) * space.f_frsize
                : 0;
+}
+
+// Each file costs a block, however small it is.
+std::uint64_t bytes_in_folder(const std::filesystem::path& folder) {
+    std::uint64_t bytes = 0;
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry(folder, error);
+         !error && entry != end(entry); entry.increment(error)) {
+        struct stat file{};
+        bytes += 4096 + (lstat(entry->path().c_str(), &file) == 0 ? file.st_size : 0);
+    }
+    return bytes;
 }
 
 // Reads what is waiting, and closes `source` at its end.
@@ -258,6 +271,7 @@ std::optional<Ending> ChildProcess::check_memory() {
     // The third process is the first that starts with the sandbox complete.
     const bool has_own_tmp = confinement_.is_bubblewrap && processes.size() > 2;
     const std::uint64_t used = resident_bytes(processes) + received_.size() +
+                               bytes_in_folder(confinement_.folder) +
                                (has_own_tmp ? bytes_in_tmp(processes[2]) : 0);
     if (used > *confinement_.memory) {
         return Ending{Ending::Kind::out_of_memory, static_cast<int>(*confinement_.memory >> 20)};

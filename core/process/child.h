@@ -5,6 +5,7 @@
 #include "process/stopwatch.h"
 
 #include <chrono>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -45,6 +46,7 @@ struct Confinement {
     std::optional<std::uint64_t> memory{};
     std::shared_ptr<std::chrono::nanoseconds> time_left{}; // shared with the children after it
     int shared_file = -1;                                  // a descriptor to pass on
+    std::filesystem::path folder{}; // that it may write, and whose files count as its memory
 };
 
 // Destroying it kills the child and whatever the child started.
