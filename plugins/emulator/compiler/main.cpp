@@ -1,6 +1,7 @@
 // gpulab-emulator-cc: what nvcc is to a GPU. Every lab's variant, student's file and whole program
 // reaches the emulator through it.
 #include "compile.h"
+#include "front_end/tokens.h"
 #include "gaps.h"
 #include "passes/passes.h"
 
@@ -191,6 +192,10 @@ int main(int count, char** words) try {
     if (arguments == Arguments{"--help"} || arguments == Arguments{"--version"}) {
         std::fputs(arguments[0] == "--help" ? usage : "gpulab-emulator-cc, for CUDA release 13.0\n",
                    stdout);
+        return built;
+    }
+    if (arguments.size() == 3 && arguments[0] == "--tokens") { // for gpulab mark
+        write_text(arguments[2], list_tokens(read_text(arguments[1])));
         return built;
     }
     // As a build system's launcher it is put before every compile command of a target.

@@ -4,6 +4,10 @@
 // GPULAB_CHECKS is all, auto or none. GPULAB_FINDINGS names a file that gets the findings as JSON.
 // If GPULAB_PROFILE is 1, the counts go there too, with estimates for the GPU whose figures are in
 // GPULAB_GPU. GPULAB_PROGRESS is the seconds after which a launch says how far it has come.
+//
+// GPULAB_MARKING holds the `seed`, `order` and `step_limit` of a run that is marked, as JSON.
+// Nothing is printed then, and the nanoseconds that kernels have taken are written to descriptor
+// `channel`.
 #include "../engine/debug_info.h"
 #include "../engine/hardware.h"
 #include "../engine/report.h"
@@ -28,6 +32,7 @@ namespace {
 pid_t reporting_process = 0;
 
 std::optional<int> own_exit_code;
+bool is_marked = false;
 
 // After each finding, as the program may not live to the end.
 void save_findings(const nlohmann::json& counts = nullptr) {
@@ -37,12 +42,16 @@ void save_findings(const nlohmann::json& counts = nullptr) {
              {"findings", report().findings()},
              {"blocks", coverage.blocks},
              {"checked_blocks", coverage.checked_blocks},
+             {"steps", coverage.all_steps},
              {"kernels", report().counts.kernels},
              {"profile", counts}});
     }
 }
 
 void print(const std::string& text) {
+    if (is_marked) {
+        return;
+    }
     if (ftrylockfile(stdout) == 0) {
         std::fflush(stdout);
         funlockfile(stdout);
@@ -131,6 +140,17 @@ void catch_crashes() {
     }
 }
 
+void start_marked_run(const nlohmann::json& marking) {
+    is_marked = true;
+    settings.seed = marking.at("seed");
+    settings.order = marking.at("order");
+    settings.step_limit = marking.at("step_limit");
+    settings.progress_seconds = 0;
+    report().on_progress = [channel = marking.at("channel").get<int>()] {
+        dprintf(channel, "%s\n", std::to_string(coverage.kernel_time.count()).c_str());
+    };
+}
+
 [[gnu::constructor]] void start_run() {
     reporting_process = getpid();
     const char* checks = std::getenv("GPULAB_CHECKS");
@@ -151,6 +171,9 @@ void catch_crashes() {
     }
     const char* progress = std::getenv("GPULAB_PROGRESS");
     settings.progress_seconds = progress != nullptr ? std::strtod(progress, nullptr) : 10;
+    if (const char* marking = std::getenv("GPULAB_MARKING")) {
+        start_marked_run(nlohmann::json::parse(marking));
+    }
     report().on_new_finding = [](const Finding& finding) {
         print(full_text(finding));
         save_findings();
