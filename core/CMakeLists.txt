@@ -25,7 +25,8 @@ set(GPULAB_HOST_OPTIMIZATION -O1 CACHE STRING "For the host program, in a Releas
 target_compile_options(gpulab_core PRIVATE $<$<CONFIG:Release>:${GPULAB_HOST_OPTIMIZATION}>)
 gpulab_compile_by_folder(gpulab_core
     common,model,process,catalog,session,measure results,worker,gate,report,run,slurm
-    check,emulate,cli text,sites,download,assignment,judging grades,gradebook,output,gradescope)
+    check,emulate,cli text,sites,download,assignment,judging
+    mark,grades,copies,gradebook,resume,output,gradescope)
 target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core
@@ -42,9 +43,16 @@ include(report/page/embed.cmake)
 gpulab_embed_page(gpulab_core report report/page/*.css report/page/*.js)
 gpulab_embed_page(gpulab_core profile report/page/page.css report/page/dom.js report/page/format.js
                   report/page/chart.js report/page/timeline.js report/profile_page/*.css report/profile_page/*.js)
-gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark/output/class_page/*)
+gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark/output/points.js
+                  mark/output/class_page/*)
+gpulab_embed_page(gpulab_core student report/page/page.css report/page/dom.js mark/output/points.js
+                  mark/output/student_page/*)
 
 add_executable(gpulab cli/main.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_core)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS gpulab DESTINATION bin)
+
+set(schemas ${PROJECT_BINARY_DIR}/${GPULAB_SHARE_DIR}/schemas)
+add_custom_command(TARGET gpulab POST_BUILD COMMAND gpulab schema --no-labs --out ${schemas} >/dev/null)
+install(DIRECTORY ${schemas} DESTINATION ${GPULAB_SHARE_DIR})

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 #include <sstream>
 
 namespace gpulab::host {
@@ -57,6 +58,16 @@ std::optional<std::string> first_source_error(const std::string& messages) {
         }
     }
     return std::nullopt;
+}
+
+Finding compiler_finding(const std::string& line) {
+    static const std::regex placed(R"(([^:]*):(\d{1,9}):(\d+:)? (fatal )?error: (.*))");
+    Finding finding{"build_error", line.substr(0, 1000)};
+    if (std::smatch parts; std::regex_match(finding.message, parts, placed)) {
+        finding.places = {{parts.str(1), std::stoull(parts.str(2))}};
+        finding.message = parts.str(5);
+    }
+    return finding;
 }
 
 } // namespace gpulab::host

@@ -10,6 +10,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <sstream>
 
 namespace gpulab::host {
@@ -67,14 +68,14 @@ std::string from_wide_text(std::string_view bytes, bool is_big_endian) {
 
 class Gatherer {
 public:
-    Gatherer(Sources& sources, std::string_view problem_header, const FindSource& find)
+    // A whole program has no `problem_header`.
+    Gatherer(Sources& sources, const std::string* problem_header, const FindSource& find)
         : sources_(sources), problem_header_(problem_header), find_(find) {}
 
     // Returns the name of the copy.
-    std::string copy(const SourceFile& file) {
-        const bool is_main = copies_.empty();
-        const std::string name =
-            is_main ? std::string(main_source) : fmt::format("header_{}.cuh", copies_.size());
+    std::string copy(const SourceFile& file, std::string name = "") {
+        const bool is_main = problem_header_ != nullptr && copies_.empty();
+        name = name.empty() ? fmt::format("header_{}.cuh", copies_.size()) : name;
         const auto [entry, is_new] = copies_.emplace(fs::weakly_canonical(file.path), name);
         if (is_new) {
             const std::string source = source_text(file.bytes);
@@ -108,15 +109,15 @@ private:
         }
         const fs::path header = folder / include->name;
         const auto local = include->is_quoted ? find_(header) : std::nullopt;
-        if (header.filename() == "problem.h") {
-            sources_.edits_problem |= local && source_text(local->bytes) != problem_header_;
+        if (problem_header_ != nullptr && header.filename() == "problem.h") {
+            sources_.edits_problem |= local && source_text(local->bytes) != *problem_header_;
             return include->rest; // the prelude has included the lab's own
         }
         return local ? fmt::format("#include \"{}\"{}", copy(*local), include->rest) : line;
     }
 
     Sources& sources_;
-    std::string_view problem_header_;
+    const std::string* problem_header_;
     const FindSource& find_;
     std::map<fs::path, std::string> copies_;
 };
@@ -160,7 +161,7 @@ Sources gather_sources(const SourceFile& file, const std::string& problem_header
                        const FindSource& find) {
     Sources sources;
     sources.files.emplace_back("problem.h", line_marker("problem.h") + problem_header);
-    Gatherer(sources, problem_header, find).copy(file);
+    Gatherer(sources, &problem_header, find).copy(file, std::string(main_source));
     return sources;
 }
 
@@ -173,6 +174,40 @@ Sources gather_sources(const fs::path& file, const std::string& problem_header) 
     });
 }
 
+Sources gather_program(const Named<SourceFile>& files, const Named<std::string>& handout,
+                       const FindSource& find) {
+    std::set<fs::path> known;
+    for (const auto& names : {keys_of(files), keys_of(handout)}) {
+        for (const fs::path name : names) {
+            known.insert(name.filename());
+        }
+    }
+    const FindSource find_own = [&](const fs::path& header) {
+        return known.contains(header.filename()) ? std::nullopt : find(header);
+    };
+    Sources sources;
+    Gatherer gatherer(sources, nullptr, find_own);
+    for (const auto& [name, file] : files) {
+        gatherer.copy(file, name);
+    }
+    return sources;
+}
+
+Sources with_handout(Sources sources, const Named<std::string>& handout) {
+    for (const auto& [name, text] : handout) {
+        if (find_named(sources.files, name) == nullptr) {
+            sources.files.emplace_back(name, line_marker(name) + text);
+            sources.origins.emplace_back(name, text);
+        }
+    }
+    return sources;
+}
+
+Sources with_problem_header(Sources sources, const std::string& problem_header) {
+    sources.files.front().second = line_marker("problem.h") + problem_header;
+    return sources;
+}
+
 Sources with_empty_solve(Sources sources) {
     std::erase_if(sources.files, [](const auto& file) { return file.first == main_source; });
     sources.files.emplace_back(main_source,
@@ -180,12 +215,18 @@ Sources with_empty_solve(Sources sources) {
     return sources;
 }
 
+const std::pair<std::string, std::string>* origin_of(const Sources& sources,
+                                                     const std::string& file) {
+    const auto origin = std::ranges::find_if(sources.origins, [&](const auto& own) {
+        return file == own.first || file.ends_with("/submission/" + own.first);
+    });
+    return origin == sources.origins.end() ? nullptr : &*origin;
+}
+
 void quote_only_from(const Sources& sources, CaseResult& result) {
-    const auto quote = [&](const fs::path& file, std::uint64_t number) {
-        const auto origin = std::ranges::find_if(sources.origins, [&](const auto& own) {
-            return file == own.first || file.string().ends_with("/submission/" + own.first);
-        });
-        std::istringstream lines(origin == sources.origins.end() ? "" : origin->second);
+    const auto quote = [&](const std::string& file, std::uint64_t number) {
+        const auto* origin = origin_of(sources, file);
+        std::istringstream lines(origin == nullptr ? "" : origin->second);
         std::string line;
         for (std::uint64_t i = 0; i < number && std::getline(lines, line); ++i) {
         }

@@ -16,7 +16,7 @@ inline constexpr std::string_view main_source = "solution.cu";
 struct Sources {
     Named<std::string> files;
     Named<std::string> origins; // the student's files, under the paths that messages give
-    bool edits_problem = false; // the problem.h that it includes is not the lab's
+    bool edits_problem = false; // the student has changed problem.h, or a file of a handout
     std::string refusal{};      // why one of the files is not source text
 
     const std::string& name() const { return origins.front().first; }
@@ -46,8 +46,23 @@ Sources gather_sources(const SourceFile& file, const std::string& problem_header
 // The same, from the disk.
 Sources gather_sources(const std::filesystem::path& file, const std::string& problem_header);
 
+// The files of a whole program, under the names that it gives them, and their own headers. What is
+// in the handout is not looked for among those. Throws UsageError.
+Sources gather_program(const Named<SourceFile>& files, const Named<std::string>& handout,
+                       const FindSource& find);
+
+// Adds each file of the handout that the sources lack.
+Sources with_handout(Sources sources, const Named<std::string>& handout);
+
+// For sources that were stored, since the lab may have changed.
+Sources with_problem_header(Sources sources, const std::string& problem_header);
+
 // With a `solve` that does nothing in place of the student's. If that does not build, no file does.
 Sources with_empty_solve(Sources sources);
+
+// The student's file that a finding's place names, or null.
+const std::pair<std::string, std::string>* origin_of(const Sources& sources,
+                                                     const std::string& file);
 
 // Takes the lines that the result quotes from these files alone. A `#line` may name any other file.
 void quote_only_from(const Sources& sources, CaseResult& result);

@@ -2,7 +2,6 @@
 #include "cli/run_options.h"
 #include "common/files.h"
 #include "common/names.h"
-#include "mark/download/download.h"
 #include "mark/gradescope/gradescope.h"
 #include "report/text_table.h"
 
@@ -13,12 +12,11 @@ namespace gpulab::host {
 namespace {
 
 // A fault of the machine gives no results, so that Gradescope shows an error and not a 0.
-void write_results(const Assignment& assignment, const std::string& folder,
+void write_results(Assignment& assignment, const CommandLine& line, const std::string& folder,
                    const std::string& out) {
-    const StudentResult student =
-        mark_students(assignment, {read_one_submission(folder, assignment.file_names())}).front();
-    if (student.state == StudentResult::State::machine_fault) {
-        throw MachineError(student.problem);
+    StudentResult student = judge_one_student(assignment, folder);
+    if (const auto metadata = line.value("metadata"); metadata && assignment.deadline.per_day > 0) {
+        apply_gradescope_deadline(*metadata, assignment, student);
     }
     create_folder(std::filesystem::absolute(out).parent_path());
     write_atomically(out, gradescope_results(assignment, student));
@@ -31,7 +29,7 @@ void write_zip(const Assignment& assignment, const std::string& file, const std:
         fmt::print("Note: {}.\n", one_line(remark));
     }
     fmt::print("Wrote {}. In Gradescope, set the autograder's points to {}.\n", out,
-               points_text(assignment.possible_points()));
+               points_text(assignment.tested_points()));
     if (!autograder.too_new.empty()) {
         fmt::print(
             stderr,
@@ -61,7 +59,7 @@ ExitCode make_autograder(const CommandLine& line) {
             use_sandbox(assignment,
                         std::vector<std::filesystem::path>{line.operands[0], *folder, *out});
         }
-        write_results(assignment, *folder, *out);
+        write_results(assignment, line, *folder, *out);
     } else {
         write_zip(assignment, line.operands[0], *out);
     }
@@ -77,6 +75,7 @@ Command autograder_command() {
             {{"out", "FILE.zip", "the file to write"},
              {"submission", "DIR",
               "mark this folder as the autograder does, and write its JSON to --out"},
+             {"metadata", "FILE.json", "Gradescope's record of who handed it in, and when"},
              {"no-sandbox", "", "run the submission's code with all your rights"},
              plugin_path_option()},
             make_autograder};

@@ -4,10 +4,9 @@
 #include "cli/run_options.h"
 #include "common/files.h"
 #include "common/names.h"
-#include "mark/download/download.h"
-#include "mark/grades/students.h"
 #include "mark/judging/jobs.h"
 #include "mark/output/checked_files.h"
+#include "mark/output/student_feedback.h"
 #include "process/interrupt.h"
 #include "run/run.h"
 
@@ -82,11 +81,7 @@ ExitCode check_assignment(const CommandLine& line) {
                 fs::is_directory(folder) ? fs::path(folder) : fs::path(folder).parent_path();
         }
     }
-    const StudentResult student =
-        mark_students(assignment, {read_one_submission(folder, assignment.file_names())}).front();
-    if (student.state == StudentResult::State::machine_fault) {
-        throw MachineError(student.problem);
-    }
+    const StudentResult student = judge_one_student(assignment, folder);
     fmt::print("{}\n", student_feedback(assignment, student));
     for (const std::string& remark : assignment.remarks) {
         fmt::print("Note: {}.\n", remark);

@@ -20,6 +20,7 @@ Command new_command();
 Command profile_command();
 Command report_command();
 Command run_command();
+Command schema_command();
 Command starter_command();
 Command submit_command();
 Command worker_command();
@@ -30,7 +31,7 @@ inline std::vector<Command> all_commands() {
             compare_command(), merge_command(),   submit_command(),     report_command(),
             emulate_command(), profile_command(), calibrate_command(),  starter_command(),
             check_command(),   mark_command(),    autograder_command(), new_command(),
-            worker_command(),  confine_command()};
+            schema_command(),  worker_command(),  confine_command()};
 }
 
 } // namespace gpulab::host

@@ -17,7 +17,6 @@
 
 #include <csignal>
 #include <cstring>
-#include <regex>
 
 namespace gpulab::host {
 
@@ -106,14 +105,11 @@ ProgramBuild build_program(const std::vector<std::string>& words, const ProgramS
 }
 
 Finding build_error(const std::string& messages, bool has_gap) {
-    const std::string line = first_source_error(messages)
-                                 .value_or(messages.substr(0, messages.find('\n')))
-                                 .substr(0, 1000);
-    Finding finding{has_gap ? "unsupported" : "build_error", line};
-    if (std::smatch parts; std::regex_match(
-            line, parts, std::regex(R"(([^:]*):(\d{1,9}):(\d+:)? (fatal )?error: (.*))"))) {
-        finding.places = {{fs::path(parts.str(1)).filename(), std::stoull(parts.str(2))}};
-        finding.message = parts.str(5);
+    Finding finding = compiler_finding(
+        first_source_error(messages).value_or(messages.substr(0, messages.find('\n'))));
+    finding.kind = has_gap ? "unsupported" : finding.kind;
+    for (SourceLine& place : finding.places) {
+        place.file = fs::path(place.file).filename();
     }
     return finding;
 }

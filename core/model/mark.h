@@ -38,7 +38,7 @@ struct Mark {
     std::vector<MarkedCase> cases{};      // those that ran
     std::optional<Time> reference_time{}; // of the variant that points for speed are measured by
     // CUDA that the emulator could not build, which may be why the file did not pass. It is empty
-    // if there is none, and absent only in a journal of release 1.0.0.
+    // if there is none, and absent in a journal that does not record it.
     std::optional<std::string> gap{};
     // These stand in for the two times where there is no GPU.
     std::optional<Estimate> estimate{};

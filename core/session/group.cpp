@@ -5,7 +5,7 @@
 #include "common/numbers.h"
 #include "gate/gate.h"
 #include "model/catalog.h"
-#include "session/settings.h"
+#include "session/session_keys.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,7 @@ using Kind = YamlNode::Kind;
 using Keys = std::vector<std::string>;
 
 // A lab does not declare its values' types, so the spelling decides.
-std::optional<Scalar> parse_answer(const std::string& text) {
+std::optional<Scalar> parse_answer(std::string_view text) {
     constexpr std::size_t longest_word = 200;
     if (const auto integer = parse_integer(text)) {
         return integer_scalar(*integer);
@@ -28,8 +28,11 @@ std::optional<Scalar> parse_answer(const std::string& text) {
     }
     const bool mistyped_number = text.find_first_not_of("0123456789+-^_., ") == std::string::npos;
     return mistyped_number || text.size() > longest_word ? std::nullopt
-                                                         : std::optional<Scalar>(text);
+                                                         : std::optional<Scalar>(std::string(text));
 }
+
+constexpr ValueType<Scalar> answer_type{parse_answer, "a number such as 1_000 or 0.5, or a word",
+                                        values::any.scalar};
 
 } // namespace
 
@@ -54,35 +57,24 @@ double Group::case_count() const {
 }
 
 SessionFile GroupReader::read_session(const YamlNode& root, const std::filesystem::path& folder) {
-    static const Keys keys{"name", "seed", "timeout", "requires", "may_skip", "runs"};
     folder_ = folder;
     SessionFile session;
     if (root.kind == Kind::empty) {
         mistakes_.add(root.place, "the session is empty; it needs 'runs', a list of labs to run");
         return session;
     }
-    if (!check_kind(root, Kind::map, "a session", mistakes_)) {
+    if (!check_keys(root, session_keys::session, mistakes_)) {
         return session;
     }
-    for (const YamlEntry& entry : root.entries) {
-        if (!entry.key->text.starts_with("x-")) {
-            check_key(*entry.key, keys, "a session", mistakes_);
-        }
-    }
-    if (const YamlNode* name = root.find("name");
+    if (const YamlNode* name = root.find(session_keys::name.name);
         name && check_kind(*name, Kind::scalar, "name", mistakes_)) {
         session.name = name->text;
     }
-    read_setting(root, "seed", parse_unsigned, "a whole number from 0 to 2^64-1", session.seed,
-                 mistakes_);
+    read_setting(root, session_keys::seed, session.seed, mistakes_);
     Group defaults{.seed = session.seed};
     read_shared_keys(root, defaults);
-    if (const YamlNode* runs = root.find("runs")) {
-        for (const YamlNode* run : items_of(*runs, "runs", mistakes_)) {
-            read_run(*run, defaults, session.groups);
-        }
-    } else {
-        mistakes_.add(root.place, "the session needs 'runs', a list of labs to run");
+    for (const YamlNode* run : items_of(root, session_keys::runs, mistakes_)) {
+        read_run(*run, defaults, session.groups);
     }
     return session;
 }
@@ -121,36 +113,27 @@ std::vector<Group> GroupReader::read_variant_cases(const LabDescription& lab,
 }
 
 void GroupReader::read_run(const YamlNode& run, const Group& session, std::vector<Group>& groups) {
-    static const Keys case_keys{"params", "expect", "variants", "requires", "may_skip", "timeout"};
-    static const Keys run_keys{"lab",    "variants", "params",   "cases",
-                               "expect", "requires", "may_skip", "timeout"};
-    if (!check_kind(run, Kind::map, "a run", mistakes_)) {
-        return;
-    }
     const std::size_t before_run = mistakes_.count();
-    for (const YamlEntry& entry : run.entries) {
-        check_key(*entry.key, run_keys, "a run", mistakes_);
+    if (!check_keys(run, session_keys::run, mistakes_)) {
+        return;
     }
     Group whole = session;
     read_shared_keys(run, whole);
-    if (const YamlNode* lab = run.find("lab"); !lab) {
-        mistakes_.add(run.place, "this run needs a 'lab'");
-    } else if (check_kind(*lab, Kind::scalar, "lab", mistakes_)) {
+    if (const YamlNode* lab = run.find(session_keys::lab.name);
+        lab && check_kind(*lab, Kind::scalar, "lab", mistakes_)) {
         whole = group_of_lab(*lab, whole).value_or(whole);
     }
     read_lab_keys(run, whole);
     const bool run_is_valid = mistakes_.count() == before_run;
 
     const double cases_before = cases_;
-    const YamlNode* cases = run.find("cases");
-    for (const YamlNode* entry : cases ? items_of(*cases, "cases", mistakes_) : std::vector{&run}) {
+    const YamlNode* cases = run.find(session_keys::cases.name);
+    for (const YamlNode* entry :
+         cases ? items_of(run, session_keys::cases, mistakes_) : std::vector{&run}) {
         const std::size_t before_entry = mistakes_.count();
         Group group = whole;
         group.place = entry->place;
-        if (cases && check_kind(*entry, Kind::map, "a case", mistakes_)) {
-            for (const YamlEntry& pair : entry->entries) {
-                check_key(*pair.key, case_keys, "a case", mistakes_);
-            }
+        if (cases && check_keys(*entry, session_keys::one_case, mistakes_)) {
             read_shared_keys(*entry, group);
             read_lab_keys(*entry, group);
         }
@@ -164,10 +147,9 @@ void GroupReader::read_run(const YamlNode& run, const Group& session, std::vecto
 }
 
 void GroupReader::read_shared_keys(const YamlNode& map, Group& group) {
-    read_setting(map, "timeout", parse_duration, "a duration such as 500ms, 30s or 2m",
-                 group.timeout, mistakes_);
-    read_setting(map, "may_skip", parse_boolean, "true or false", group.may_skip, mistakes_);
-    if (const YamlNode* needs = map.find("requires");
+    read_setting(map, session_keys::timeout, group.timeout, mistakes_);
+    read_setting(map, session_keys::may_skip, group.may_skip, mistakes_);
+    if (const YamlNode* needs = map.find(session_keys::needs.name);
         needs && check_kind(*needs, Kind::map, "requires", mistakes_)) {
         read_requires(*needs, group);
     }
@@ -177,25 +159,25 @@ void GroupReader::read_lab_keys(const YamlNode& map, Group& group) {
     if (!group.lab) {
         return;
     }
-    if (const YamlNode* variants = map.find("variants")) {
-        read_variants(*variants, group);
+    if (map.find(session_keys::variants.name) != nullptr) {
+        read_variants(map, group);
     }
     // `params:` stays behind when its lines are commented out.
-    if (const YamlNode* params = map.find("params");
+    if (const YamlNode* params = map.find(session_keys::params.name);
         params && params->kind != Kind::empty &&
         check_kind(*params, Kind::map, "params", mistakes_)) {
         read_params(*params, group);
     }
-    if (const YamlNode* expect = map.find("expect");
+    if (const YamlNode* expect = map.find(session_keys::expect.name);
         expect && check_kind(*expect, Kind::map, "expect", mistakes_)) {
         read_expect(*expect, group);
     }
 }
 
-void GroupReader::read_variants(const YamlNode& names, Group& group) {
+void GroupReader::read_variants(const YamlNode& map, Group& group) {
     const LabDescription& lab = *group.lab;
     group.variants.clear();
-    for (const YamlNode* name : items_of(names, "variants", mistakes_)) {
+    for (const YamlNode* name : items_of(map, session_keys::variants, mistakes_)) {
         if (!check_kind(*name, Kind::scalar, "a variant", mistakes_)) {
             continue;
         }
@@ -240,14 +222,13 @@ void GroupReader::read_expect(const YamlNode& expect, Group& group) {
         }
         std::erase_if(group.expect,
                       [&](const auto& inherited) { return inherited.first == *name; });
-        Scalar& answer = group.expect.emplace_back(*name, false).second;
-        read_setting(expect, *name, parse_answer, "a number such as 1_000 or 0.5, or a word",
-                     answer, mistakes_);
+        group.expect.emplace_back(
+            *name, read_value(*entry.value, answer_type, *name, mistakes_).value_or(false));
     }
 }
 
 void GroupReader::read_requires(const YamlNode& needs, Group& group) {
-    const Keys known = keys_of(list_capabilities({}));
+    const Keys known = session_keys::capabilities();
     for (const auto& [key, value] : needs.entries) {
         if (!check_kind(*value, Kind::scalar, in_quotes(key->text), mistakes_)) {
             continue;

@@ -49,7 +49,7 @@ private:
     void read_run(const YamlNode& run, const Group& session, std::vector<Group>& groups);
     void read_shared_keys(const YamlNode& map, Group& group);
     void read_lab_keys(const YamlNode& map, Group& group);
-    void read_variants(const YamlNode& names, Group& group);
+    void read_variants(const YamlNode& map, Group& group);
     void read_params(const YamlNode& params, Group& group);
     void read_expect(const YamlNode& expect, Group& group);
     void read_requires(const YamlNode& needs, Group& group);

@@ -2,6 +2,7 @@
 
 #include "common/names.h"
 #include "common/numbers.h"
+#include "session/session_keys.h"
 #include "session/sweep.h"
 
 #include <fmt/format.h>
@@ -107,15 +108,12 @@ std::optional<Scalar> parse_number(std::string_view text, ParamType type) {
 
 std::vector<Scalar> read_range(const YamlNode& range, const ParamDescription& param,
                                Mistakes& mistakes) {
-    static const std::vector<std::string> keys{"from", "to", "step", "factor"};
     const std::size_t before = mistakes.count();
-    for (const YamlEntry& entry : range.entries) {
-        check_key(*entry.key, keys, "a range", mistakes);
-    }
-    const auto from = read_bound(range, "from", param.type, mistakes);
-    const auto to = read_bound(range, "to", param.type, mistakes);
-    const auto step = read_bound(range, "step", param.type, mistakes);
-    const auto factor = read_bound(range, "factor", param.type, mistakes);
+    check_keys(range, session_keys::range, mistakes);
+    const auto from = read_bound(range, session_keys::from.name, param.type, mistakes);
+    const auto to = read_bound(range, session_keys::to.name, param.type, mistakes);
+    const auto step = read_bound(range, session_keys::step.name, param.type, mistakes);
+    const auto factor = read_bound(range, session_keys::factor.name, param.type, mistakes);
     if (mistakes.count() > before) {
         return {};
     }

@@ -58,14 +58,6 @@ bool check_kind(const YamlNode& node, YamlNode::Kind kind, std::string_view what
     return node.kind == kind;
 }
 
-void check_key(const YamlNode& key, std::span<const std::string> known, std::string_view owner,
-               Mistakes& mistakes) {
-    if (std::ranges::find(known, lower_case(key.text)) == known.end()) {
-        mistakes.add(key.place, fmt::format("{} has no key {}{}", owner, in_quotes(key.text),
-                                            suggestion(key.text, known)));
-    }
-}
-
 std::vector<const YamlNode*> one_or_many(const YamlNode& node) {
     if (node.kind != YamlNode::Kind::list) {
         return {&node};

@@ -5,7 +5,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <span>
 #include <vector>
 
 namespace gpulab::host {
@@ -41,10 +40,6 @@ YamlPtr read_yaml_file(const std::filesystem::path& file, std::string_view what,
 // Whether the node is of this kind. If not, the mistake reads "`what` must be ...".
 bool check_kind(const YamlNode& node, YamlNode::Kind kind, std::string_view what,
                 Mistakes& mistakes);
-
-// A mistake unless the key is one of `known`, reading "`owner` has no key ...".
-void check_key(const YamlNode& key, std::span<const std::string> known, std::string_view owner,
-               Mistakes& mistakes);
 
 // A list's items, or else the node alone.
 std::vector<const YamlNode*> one_or_many(const YamlNode& node);

@@ -53,7 +53,9 @@ public:
         const fs::path pages = tree_root() / "libexec/gpulab/tests/pages";
         folder_.write("reverse.cu", blocks_of(pages / "docs-for-students.md", "cuda").back());
         folder_.write("transpose.cu", blocks_of(pages / "docs-profiler.md", "cuda").back());
-        folder_.write("week3.yaml", blocks_of(pages / "docs-for-instructors.md", "yaml").back());
+        folder_.write("week3.yaml", blocks_of(pages / "docs-marking.md", "yaml").front());
+        fs::copy(tree_root() / "libexec/gpulab/tests/marking_fixtures/scale/", folder_.path(),
+                 fs::copy_options::recursive);
         folder_.write("submissions.zip/student1_1_2_grid_stride.cu", "#error not begun\n");
         folder_.write("grades.csv", "Student,ID,Week 3 (7)\nstudent1,1,\n");
         folder_.write("links.csv", "from,to\n1,3\n2,3\n");

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 gpulab_add_tests(marking SOURCES ${sources} LIBRARIES gpulab_core)
-add_dependencies(marking_tests gpulab gpulab_module vector_add_plugins outlinks_plugins transpose_plugins)
+add_dependencies(marking_tests gpulab gpulab_module vector_add_plugins outlinks_plugins transpose_plugins
+                 reduction_plugins)
 gpulab_ship_directory(fixtures ${GPULAB_TEST_DIR}/marking_fixtures COMPONENT tests EXCLUDE_FROM_ALL)
 
 add_executable(without_landlock programs/without_landlock.cpp)

@@ -1,5 +1,8 @@
 #include "course.h"
 
+#include <regex>
+#include <sstream>
+
 namespace gpulab::test {
 
 namespace fs = std::filesystem;
@@ -27,6 +30,11 @@ Course::Course(const std::string& more) {
     write("week3.yaml",
           "title: Week 3\nexercises:\n  - {exercise: vector_add/thread_per_element, " + more +
               "}\n");
+}
+
+void Course::copy_fixture(const std::string& name) const {
+    fs::copy(tree_root() / "libexec/gpulab/tests/marking_fixtures" / name, path(),
+             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
 }
 
 void Course::write_all(const std::string& folder, const Files& files) const {
@@ -81,6 +89,39 @@ Files Course::column(const std::string& file, const std::string& key,
         cells[name] = row.at(title);
     }
     return cells;
+}
+
+Files Course::changes() const {
+    Files changes;
+    for (CsvRow& row : csv_list("out/changes.csv")) {
+        changes[row["id"]] = row["before"] + ' ' + row["after"] + ' ' + row["causes"];
+    }
+    return changes;
+}
+
+std::string Course::first_finding(const std::string& student) const {
+    for (const fs::path& file : fs::directory_iterator(path() / "out/students")) {
+        if (file.filename().string().starts_with(student + '-')) {
+            const std::string page = read_file(file);
+            Json data;
+            std::istringstream(page.substr(page.find("{\"title\""))) >> data;
+            const Json& finding = data.at("exercises").at(0).at("findings").at(0);
+            const std::string place =
+                finding.at("file").get<std::string>() + ':' + finding.at("line").dump();
+            return finding.at("kind").get<std::string>() +
+                   (finding.at("line") == 0 ? "" : ' ' + place);
+        }
+    }
+    return "no page";
+}
+
+std::string places_in(const std::string& message, const std::string& file) {
+    const std::regex place("(?:^|\n)[^ \n]*" + file + R"(:(\d+:\d+): )");
+    std::string places;
+    for (std::sregex_iterator at(message.begin(), message.end(), place), end; at != end; ++at) {
+        places += (places.empty() ? "" : " ") + at->str(1);
+    }
+    return places;
 }
 
 bool has_sandbox() {

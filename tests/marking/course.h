@@ -27,6 +27,7 @@ public:
     // `more` goes into the entry of the exercise in week3.yaml.
     explicit Course(const std::string& more = "points: 10");
 
+    void copy_fixture(const std::string& name) const;
     void write_all(const std::string& folder, const Files& files) const;
     // Python makes and reads the zip files, so that libarchive is not its own judge.
     std::string zipped(const Files& files) const;
@@ -43,10 +44,17 @@ public:
     Files column(const std::string& file, const std::string& key, const std::string& title) const;
     Files grades() const { return column("out/marks.csv", "id", "grade"); }
     std::string filled_sheet() const { return read_file(path() / "out/gradebook.csv"); }
+    // By id, each student's last change of grade, as "BEFORE AFTER CAUSES".
+    Files changes() const;
+    // The first finding on the student's page, as "KIND" or "KIND FILE:LINE".
+    std::string first_finding(const std::string& student) const;
     Files feedback() const { return unzipped("out/feedback.zip"); }
 };
 
 bool has_sandbox();
+
+// "LINE:COLUMN" for each mistake that the message finds in this file, with spaces between.
+std::string places_in(const std::string& message, const std::string& file);
 
 } // namespace gpulab::test
 

@@ -26,7 +26,7 @@ TEST_CASE("a class is split among its students, however it was packed") {
         }
         Names students;
         for (const auto& submission :
-             gpulab::host::read_download(course / "class", Names{asked}, "", course / "out")
+             gpulab::host::read_download(course / "class", Names{asked}, course / "out")
                  .submissions) {
             students.push_back(submission.student);
         }
@@ -61,11 +61,13 @@ TEST_CASE("nobody gets 0 for a file that was chosen wrongly, or that needs a GPU
     CHECK(course.mark("class", {"--gradebook", "sheet.csv"}).exit_code == 1);
     CHECK(read_file(course / "out/gradebook.csv") == "ID,Week 3\nstarter,10\ntwin,\n");
     auto rows = course.rows();
-    const Files causes{
-        {"copy", "could be the solution"},    {"headers", "could be the header sum.h"},
-        {"table", "'table.txt' is included"}, {"word", "'grid_stride.docx' may be"},
-        {"fft", "the emulator has no cuFFT"}, {"ptx", "pmevent"},
-        {"Twin", "several submissions"}};
+    const Files causes{{"copy", "thread_per_element (1).cu"},
+                       {"headers", "b/sum.h"},
+                       {"table", "table.txt"},
+                       {"word", "grid_stride.docx"},
+                       {"fft", "cufft.h"},
+                       {"ptx", "pmevent"},
+                       {"Twin", "'twin'"}};
     for (const auto& [student, cause] : causes) {
         CAPTURE(student);
         CHECK(rows[student]["grade"] == "");
@@ -152,7 +154,8 @@ TEST_CASE("one file is not taken for the exercises of two labs") {
         "points: 1, file: a.cu}\n  - {exercise: transpose/tiled, points: 1, file: a.cu");
     course.write_all("class", {{"loose/a.cu", adding()}, {"sorted/vector_add/a.cu", adding()}});
     course.mark("class");
-    CHECK(course.rows()["loose"]["problem"] == has("could be for several labs"));
+    CHECK(course.rows()["loose"]["grade"] == "");
+    CHECK(course.rows()["loose"]["problem"] == has("a.cu"));
     CHECK(course.rows()["sorted"]["grade"] == "1");
 }
 

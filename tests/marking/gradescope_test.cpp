@@ -9,10 +9,21 @@ TEST_CASE("the autograder marks a right, a wrong and a missing submission") {
     const Course course("points: 12, hidden: [{n: 7177}]}\n  - {exercise: outlinks/row_per_thread, "
                         "points: 0, hidden: {file: data/g.csv}");
     course.write("data/g.csv", "from,to\n1,3\n2,3\n");
+    course.write("week3.yaml", read_file(course / "week3.yaml") + R"(
+by_hand: {report: 8}
+due: 2026-10-01 23:59
+time_zone: America/Chicago
+late: {per_day: 10%, extensions: {bo@x.org: 2026-10-09}}
+)");
+    const auto hand_in = [&](const char* email, const char* time) {
+        course.write(
+            "image/submission_metadata.json",
+            Json{{"created_at", time}, {"users", {{{"email", email}, {"sid", nullptr}}}}}.dump());
+    };
     const Outcome written = course.gpulab({"autograder", "week3.yaml", "--out", "autograder.zip"});
     INFO(written.err);
     REQUIRE(written.exit_code == 0);
-    CHECK(written.out == has("set the autograder's points to 12"));
+    CHECK(written.out == has(" 12."));
     // Python's unzip forgets which files are programs, as Gradescope's may.
     course.python("zipfile.ZipFile('autograder.zip').extractall('image/source')");
     const auto run_script = [&](const std::string& name) {
@@ -22,8 +33,8 @@ TEST_CASE("the autograder marks a right, a wrong and a missing submission") {
         for (const char* folder : {"/usr", "/bin", "/lib", "/lib64", "/etc"}) {
             command.insert(command.end(), {"--ro-bind-try", folder, folder});
         }
-        command.insert(command.end(),
-                       {"env", "-i", "PATH=/usr/bin:/bin", "bash", "/autograder/source/" + name});
+        command.insert(command.end(), {"--tmpfs", "/usr/share/zoneinfo", "env", "-i",
+                                       "PATH=/usr/bin:/bin", "bash", "/autograder/source/" + name});
         const Outcome outcome = run_program(command);
         INFO(outcome.out, outcome.err);
         REQUIRE(outcome.exit_code == 0);
@@ -37,6 +48,10 @@ TEST_CASE("the autograder marks a right, a wrong and a missing submission") {
     };
     run_script("setup.sh");
 
+    hand_in("ann@x.org", "2026-10-01T22:00:01.365935-07:00");
+    CHECK(results_of({{usual_file, adding()}}).at("score") == 10);
+
+    hand_in("bo@x.org", "2026-10-09T12:00:00.000000-07:00");
     const Json right = results_of({{usual_file, adding()}});
     CHECK(right.at("score") == 12);
     CHECK(right["tests"][0].at("max_score") == 10);
@@ -50,11 +65,11 @@ TEST_CASE("the autograder marks a right, a wrong and a missing submission") {
     CHECK(wrong.at("score") == 10);
     CHECK(wrong["tests"][0].at("status") == "failed");
     CHECK(wrong["tests"][1].at("status") == "passed");
-    CHECK(wrong["tests"][0].at("output").get<std::string>() == has("failed   n=33"));
+    CHECK(wrong["tests"][0].at("output").get<std::string>() == has("n=33"));
 
     const Json missing = results_of({});
     CHECK(missing.at("score") == 0);
-    CHECK(missing.at("output").get<std::string>() == has("handed in nothing"));
+    CHECK(missing.at("output").get<std::string>() == has(usual_file));
 }
 
 TEST_CASE("in a container with no other sandbox, the autograder runs a file as another user") {

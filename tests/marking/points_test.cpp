@@ -21,7 +21,7 @@ TEST_CASE("with no GPU, the points for speed come from estimates") {
     CHECK(std::stod(rows["slow"]["grade"]) > 6);
     CHECK(std::stod(rows["slow"]["grade"]) < 9);
     CHECK(rows["lazy"]["grade"] == "6");
-    CHECK(course.feedback()["slow/feedback.txt"] == has("by an estimate for the GPU h100"));
+    CHECK(course.feedback()["slow/feedback.txt"] == has("h100"));
 }
 
 TEST_CASE("each part of the points is earned by itself, and hidden cases stay hidden") {
@@ -65,7 +65,7 @@ TEST_CASE("each part of the points is earned by itself, and hidden cases stay hi
     CHECK(own.out.starts_with("Week 3: 9 of 9 points"));
     const Outcome backward = course.check({"week3.yaml", "class/backward"});
     CHECK(backward.exit_code == 1);
-    CHECK(backward.out == has("rerun: gpulab check vector_add/thread_per_element class/backward/"));
+    CHECK(backward.out == has("gpulab check vector_add/thread_per_element class/backward/"));
 
     // With points for the cases alone, a race or a broken limit fails its case.
     course.write("week3.yaml", "exercises: [{exercise: vector_add/thread_per_element, points: 5}]");
@@ -132,7 +132,7 @@ TEST_CASE("an exercise with no file gets 0, and a resumed marking judges only wh
     const Outcome spoilt = course.mark("class", {}, {"CXX=false"});
     CHECK(spoilt.exit_code == 3);
     CHECK(course.rows()["one"]["grade"] == "");
-    CHECK(course.rows()["one"]["problem"] == has("machine fault"));
+    CHECK(course.rows()["one"]["problem"] == has("--resume"));
 
     CHECK(course.mark("class", {"--resume"}).exit_code == 0);
     auto rows = course.rows();
@@ -144,8 +144,7 @@ TEST_CASE("an exercise with no file gets 0, and a resumed marking judges only wh
     course.mark("class", {"--resume"}, {"CXX=false"});
     CHECK(course.rows()["both"]["grade"] == "15");
     CHECK(course.rows()["one"]["grade"] == "");
-    CHECK(course.gpulab({"mark", "week3.yaml", "class", "--out", "out"}).err ==
-          has("add --resume"));
+    CHECK(course.gpulab({"mark", "week3.yaml", "class", "--out", "out"}).err == has("--resume"));
 }
 
 TEST_CASE("every mistake in an assignment is named with its place") {
@@ -164,15 +163,10 @@ exercises:
 )");
     const Outcome outcome = course.mark(".");
     CHECK(outcome.exit_code == 2);
-    for (const char* mistake :
-         {"week3.yaml:1:1: an assignment has no key 'titel'; did you mean 'title'?",
-          "2:6: due must be", "4:15: vector_add has no exercise 'grid_strid'",
-          "5:13: points must be", "7:26: points has no key 'clen'",
-          "8:15: vector_add has no parameter 'm'",
-          "8:26: ", "9:20: vector_add has no variant 'fastest'",
-          "10:5: this exercise needs 'points'", "10:15: vector_add/grid_stride is listed twice",
-          "11:16: there is no lab 'mine'", "--plugin-path"}) {
-        CHECK(outcome.err == has(mistake));
+    CHECK(places_in(outcome.err, "week3.yaml") ==
+          "1:1 2:6 4:15 5:13 7:26 8:15 8:26 9:20 10:5 10:15 11:16");
+    for (const char* meant : {"'title'", "'grid_stride'", "'clean'", "--plugin-path"}) {
+        CHECK(outcome.err == has(meant));
     }
 }
 

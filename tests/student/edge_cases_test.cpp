@@ -14,7 +14,7 @@ struct Change {
     std::string place;
     std::string replacement;
     std::string edge_case; // as JSON
-    std::string phrase{};  // in the feedback
+    std::string finding{}; // its kind, perhaps with the item that it names
     bool is_wrong = true;
 };
 
@@ -34,7 +34,7 @@ constexpr const char* file_start = R"(
 std::string with_changes(std::string source, const std::vector<Change>& changes) {
     std::string afterwards;
     for (std::size_t i = 0; i < changes.size(); ++i) {
-        const auto& [place, replacement, edge_case, phrase, is_wrong] = changes[i];
+        const auto& [place, replacement, edge_case, finding, is_wrong] = changes[i];
         const std::string is_chosen = " == " + std::to_string(i);
         if (place.empty()) {
             afterwards += "if (change" + is_chosen + ") { ";
@@ -72,7 +72,8 @@ void check_changes(const std::string& lab, const std::string& exercise,
         edge_cases = one.at("name") == exercise ? one.at("edge_cases") : edge_cases;
     }
     const auto check = [&](const Json& params, std::size_t change) {
-        Arguments command{name, "mine.cu", "--seed", "81", "--timeout", "10m"};
+        Arguments command{name,        "mine.cu", "--seed", "81",
+                          "--timeout", "10m",     "--json", "out.json"};
         for (const auto& param : params.items()) {
             std::string setting = "--set=" + param.key() + "=" + param.value().dump();
             std::erase(setting, '"');
@@ -88,13 +89,15 @@ void check_changes(const std::string& lab, const std::string& exercise,
         INFO(changes[i].replacement, "\n", outcome.out, outcome.err);
         CHECK(std::count(edge_cases.begin(), edge_cases.end(), params) == 1);
         CHECK(outcome.exit_code == (changes[i].is_wrong ? 1 : 0));
-        CHECK(outcome.out == has(changes[i].phrase));
+        const std::set<std::string> found =
+            findings_in(Json::parse(read_file(workspace / "out.json")).at("files").at(0));
+        INFO(Json(found).dump());
+        CHECK((changes[i].finding.empty() || found.contains(changes[i].finding)));
     }
 }
 
-Change from_host(const std::string& statement, const std::string& output,
-                 const std::string& edge_case) {
-    return {"", statement, edge_case, "copied the output " + output + " from the host"};
+Change from_host(const std::string& statement, const std::string& edge_case) {
+    return {"", statement, edge_case, "host_output"};
 }
 
 } // namespace
@@ -104,30 +107,27 @@ TEST_CASE("the edge cases of pipeline catch its likely mistakes") {
     check_changes(
         "pipeline", "three_kernels",
         {{"@value * value@", "(long)(unsigned(t) * unsigned(t))", R"({"n": 65537})",
-          "A[65536] is 0, expected 4294967296"},
+          "wrong_answer A[65536]"},
          {"@value * value@", "(long)int(unsigned(t) * unsigned(t))", R"({"n": 65537})",
-          "32-bit overflow"},
+          "wrong_answer A[46341]"},
          {"@value * value@", "(long)(double(value) * double(value))", small},
-         {"@x ? x[t] : t@", "t", R"({"n": 1, "input": "random"})", "A is 0, expected"},
+         {"@x ? x[t] : t@", "t", R"({"n": 1, "input": "random"})", "wrong_answer A[0]"},
          {"@x[t]@", "(int)x[+t]", small},
          {"* @blockDim.x@", "256", R"({"n": 5000, "block": 48, "input": "random"})"},
          {"@a[n - t - 1]@", "a[t]", R"({"n": 2})"},
-         {"@b[n - t - 1] + 4@", "4", R"({"n": 2})", "C[0] is 4, expected 3"},
-         {"@(p.n + p.block - 1) / p.block@", "p.n / p.block", R"({"n": 257})",
-          "A[256] was never written"},
-         from_host("through_host(p.a, p.n); through_host(p.b, p.n); through_host(p.c, p.n)", "A",
-                   small),
-         from_host("through_host(p.c, p.n / 2)", "C", small),
+         {"@b[n - t - 1] + 4@", "4", R"({"n": 2})", "wrong_answer C[0]"},
+         {"@(p.n + p.block - 1) / p.block@", "p.n / p.block", R"({"n": 257})", "unwritten A[256]"},
+         from_host("through_host(p.a, p.n); through_host(p.b, p.n); through_host(p.c, p.n)", small),
+         from_host("through_host(p.c, p.n / 2)", small),
          from_host("std::int64_t* copy; cudaMalloc(&copy, 8 * p.n); through_host(copy, p.b, p.n);"
                    "cudaMemcpy(p.b, copy, 8 * p.n, cudaMemcpyDeviceToDevice); cudaFree(copy)",
-                   "B", small)});
+                   small)});
     check_changes(
         "pipeline", "cooperative",
-        {{"@grid.size()@) {\n        p.c", "n", R"({"n": 400001, "input": "random"})",
-          "never written"},
-         {"all_tasks, @p.block@, 0", "256", R"({"n": 1000, "block": 1024})", "LaunchTooLarge"},
+        {{"@grid.size()@) {\n        p.c", "n", R"({"n": 400001, "input": "random"})", "unwritten"},
+         {"all_tasks, @p.block@, 0", "256", R"({"n": 1000, "block": 1024})", "launch_error"},
          {"@grid.sync()@; // b", "__syncthreads()", R"({"n": 257})"},
-         from_host("through_host(p.c, p.n)", "C", small)});
+         from_host("through_host(p.c, p.n)", small)});
 }
 
 TEST_CASE("the edge cases of grid_sync catch its likely mistakes") {
@@ -140,7 +140,7 @@ TEST_CASE("the edge cases of grid_sync catch its likely mistakes") {
          {"all_rounds, @p.block@, 0", "256", R"({"n": 1100, "rounds": 2, "block": 1024})"},
          {"@grid.size()@", "gridDim.x * 256",
           R"({"n": 5000, "rounds": 10, "block": 96, "blocks": 3})"},
-         from_host("through_host(p.cells, p.n)", "cells", small),
+         from_host("through_host(p.cells, p.n)", small),
          {"", "through_host(p.spare, p.n)", small, "", false}});
 }
 
@@ -148,14 +148,14 @@ TEST_CASE("the edge cases of shuffle catch its likely mistakes") {
     const std::string small = R"({"n": 4, "input": "random"})";
     const Change local_index{"@(long long)t@", "threadIdx.x", R"({"n": 300})"};
     const Change no_marker{"? @-1@ :", "0", R"({"n": 10})"};
-    const Change on_host = from_host("through_host(p.rows, p.n * p.group)", "rows", small);
+    const Change on_host = from_host("through_host(p.rows, p.n * p.group)", small);
     check_changes(
         "shuffle", "intrinsics",
         {local_index,
          no_marker,
          on_host,
-         {"@mine@, m,", "(int)mine", small, "Only the low 32 bits are right"},
-         {"m, @p.group@)", "32", R"({"n": 10})", "rows[4][0] is 0, expected 4"},
+         {"@mine@, m,", "(int)mine", small, "wrong_answer rows[0]"},
+         {"m, @p.group@)", "32", R"({"n": 10})", "wrong_answer rows[16]"},
          {"m < @p.group@;", "4", R"({"n": 99, "block": 48, "group": 16, "input": "random"})"}});
     check_changes("shuffle", "cooperative_groups",
                   {local_index,
@@ -179,17 +179,16 @@ TEST_CASE("the edge cases of outlinks catch its likely mistakes") {
          {"@(p.n + p.block - 1) / p.block@", "p.n / p.block + 1", R"({"n": 96, "block": 48})"},
          {"@cudaMemset(p.max_pair, 0, sizeof(*p.max_pair))@", "cudaSuccess", three},
          // One vertex has a total of 0, which leaves the garbage as it was.
-         {clear_total, "cudaSuccess", R"({"n": 1})", "clear a sum before adding to it"},
-         {clear_total, "cudaSuccess", R"({"n": 17})", "clear a sum before adding to it"},
-         from_host("through_host(p.total, 1)", "total", three),
-         from_host("through_host(p.evenly_divides, 1)", "evenly_divides",
-                   R"({"n": 96, "block": 48})")});
+         {clear_total, "cudaSuccess", R"({"n": 1})", "unwritten"},
+         {clear_total, "cudaSuccess", R"({"n": 17})", "unwritten"},
+         from_host("through_host(p.total, 1)", three),
+         from_host("through_host(p.evenly_divides, 1)", R"({"n": 96, "block": 48})")});
 }
 
 TEST_CASE("the edge cases of sieve catch its likely mistakes") {
     const std::string square = R"({"hi": 25})";
     const std::string later = R"({"lo": 49, "hi": 121})";
-    const Change on_host = from_host("through_host(p.counts, p.stretches)", "counts", square);
+    const Change on_host = from_host("through_host(p.counts, p.stretches)", square);
     check_changes("sieve", "shared_block",
                   {on_host,
                    {"@m * m <= hi@", "m * m < hi", square, "expected 0 for the number 25"},
@@ -226,6 +225,6 @@ TEST_CASE("the edge cases of bisection catch its likely mistakes") {
                    {"@problem.single_precision@", "false", R"({"n": 40, "precision": "f32"})"},
                    {"@(problem.n + threads - 1) / threads@", "1",
                     R"({"n": 101, "max_small_matrix": 100, "max_threads_block": 32})"},
-                   from_host("through_host(p.f64.eigenvalues, p.n)", "eigenvalues", two),
+                   from_host("through_host(p.f64.eigenvalues, p.n)", two),
                    {"", "through_host(p.found, 1)", two, "", false}});
 }

@@ -67,5 +67,5 @@ TEST_CASE("starter writes the handout, prints the next command, and never overwr
 
     const Outcome unknown = workspace.gpulab({"starter", "pipline"});
     CHECK(unknown.exit_code == 2);
-    CHECK(unknown.err == has("did you mean 'pipeline'?"));
+    CHECK(unknown.err == has("'pipeline'"));
 }

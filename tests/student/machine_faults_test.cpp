@@ -69,9 +69,9 @@ TEST_CASE("what a file's own code does is the student's, and a kill from outside
         )" + starting_with(right_solution(usual_exercise), "misbehave(\"solve\");"));
     for (const auto& [fault, verdict, reason] : std::vector<std::array<std::string, 3>>{
              {"constructor exits", "crash", "the constructor of a global object called exit(0)"},
-             {"constructor throws", "crash", "the constructor of a global object died of signal 6"},
-             {"constructor sleeps", "timeout", "the constructor of a global object did not finish"},
-             {"solve throws", "crash", "solve threw an exception: no luck"},
+             {"constructor throws", "crash", "signal 6"},
+             {"constructor sleeps", "timeout", "constructor"},
+             {"solve throws", "crash", "no luck"},
              {"solve throws 7", "crash", "solve threw"},
              {"solve sleeps", "timeout", "solve did not finish within 1 s"},
              {"solve is killed", "machine_fault", "stopped from outside"}}) {

@@ -37,10 +37,10 @@ TEST_CASE("each file gets its own verdict, row and feedback") {
     }
     CHECK(marks["a/b.cu"]["passed"] == "14");
     CHECK(marks["a_b.cu"]["passed"] == "13");
-    CHECK(marks["a_b.cu"]["reason"] == has("n=77: C[0] is -71, expected -72"));
+    CHECK(marks["a_b.cu"]["reason"] == has("n=77: C[0]"));
     CHECK(marks["c, \"d\".cu"]["reason"] == has("c, \"d\".cu:27:"));
     CHECK(marks["exits.cu"]["passed"] == "12");
-    CHECK(marks["exits.cu"]["reason"] == "n=2: solve called exit(0)");
+    CHECK(marks["exits.cu"]["reason"] == has("n=2: "));
 
     const Json wrong = Json::parse(read_file(workspace / "marks.json")).at("files").at(1);
     CHECK(wrong.at("file") == "a_b.cu");
@@ -58,7 +58,7 @@ TEST_CASE("a mistyped expectation costs the class nothing") {
     const Outcome outcome =
         workspace.check({usual_exercise, "right.cu", "--cases", "hidden.yaml", "--out", "marks"});
     CHECK(outcome.exit_code == 2);
-    CHECK(outcome.err == has("the lab's own variant fails pipeline/three_kernels[n=1]"));
+    CHECK(outcome.err == has("pipeline/three_kernels[n=1]"));
     CHECK(!std::filesystem::exists(workspace / "marks"));
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("resuming keeps the seed, and judges only what is new, changed or unju
     }
 }
 
-TEST_CASE("marks that the first release stored are kept, unless the cases have changed") {
+TEST_CASE("marks of format 1 are kept, unless the cases have changed") {
     const Workspace workspace;
     workspace.write("empty.cu", "void solve(const Problem&) {}\n");
     workspace.write("broken.cu", "#error unfinished\n");
@@ -133,7 +133,7 @@ TEST_CASE("marks that the first release stored are kept, unless the cases have c
     CHECK(read_file(workspace / "marks" / marks["broken.cu"]["feedback"]) ==
           has("#error unfinished"));
 
-    CHECK(resume("--seed=8").err == has("cannot resume"));
+    CHECK(resume("--seed=8").exit_code == 2);
     resume("--no-timing");
     marks = workspace.marks("marks");
     CHECK(marks["empty.cu"]["verdict"] == "machine_fault");

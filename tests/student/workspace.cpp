@@ -39,23 +39,48 @@ Outcome Workspace::check(Arguments arguments, const Arguments& environment) cons
     return gpulab(arguments, environment);
 }
 
-std::map<std::string, CsvRow> Workspace::csv_rows(const std::string& file,
-                                                  const std::string& key) const {
+std::vector<CsvRow> Workspace::csv_list(const std::string& file) const {
     std::istringstream lines(read_file(path() / file));
     std::string line;
     std::getline(lines, line);
     const std::vector<std::string> titles = split_csv(line);
-    std::map<std::string, CsvRow> rows;
+    std::vector<CsvRow> rows;
     while (std::getline(lines, line)) {
         const std::vector<std::string> cells = split_csv(line);
         REQUIRE(cells.size() == titles.size());
-        CsvRow row;
+        CsvRow& row = rows.emplace_back();
         for (std::size_t i = 0; i < cells.size(); ++i) {
             row[titles[i]] = cells[i];
         }
+    }
+    return rows;
+}
+
+std::map<std::string, CsvRow> Workspace::csv_rows(const std::string& file,
+                                                  const std::string& key) const {
+    std::map<std::string, CsvRow> rows;
+    for (const CsvRow& row : csv_list(file)) {
         REQUIRE(rows.emplace(row.at(key), row).second);
     }
     return rows;
+}
+
+std::set<std::string> findings_in(const Json& file) {
+    std::set<std::string> found;
+    for (const Json& one : file.at("cases")) {
+        for (const Json& finding : one.at("findings")) {
+            const std::string kind = finding.at("kind");
+            found.insert(kind);
+            if (finding.contains("array")) {
+                found.insert(kind + ' ' + finding.at("array").get<std::string>() + '[' +
+                             finding.at("index").dump() + ']');
+            }
+            for (const Json& place : finding.at("places")) {
+                found.insert(kind + ':' + place.at("line").dump());
+            }
+        }
+    }
+    return found;
 }
 
 std::filesystem::path solutions_folder() {

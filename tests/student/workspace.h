@@ -4,6 +4,7 @@
 #include "support/gpulab.h"
 
 #include <map>
+#include <set>
 
 namespace gpulab::test {
 
@@ -18,12 +19,17 @@ public:
     Outcome gpulab(const Arguments& arguments, const Arguments& environment = {}) const;
     // `gpulab check ARGUMENTS --device emulator`.
     Outcome check(Arguments arguments, const Arguments& environment = {}) const;
+    std::vector<CsvRow> csv_list(const std::string& file) const;
     // The rows of a CSV file, by their cell in this column.
     std::map<std::string, CsvRow> csv_rows(const std::string& file, const std::string& key) const;
     std::map<std::string, CsvRow> marks(const std::string& folder) const {
         return csv_rows(folder + "/results.csv", "file");
     }
 };
+
+// Of one file in `check --json`: each finding as "KIND", as "KIND:LINE" for each of its places, and
+// as "KIND ARRAY[INDEX]" for its wrong item.
+std::set<std::string> findings_in(const Json& file);
 
 std::filesystem::path solutions_folder();
 

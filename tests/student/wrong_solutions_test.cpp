@@ -9,44 +9,45 @@ struct Mistake {
     std::string name;
     std::string source;
     std::string verdict;
-    Arguments phrases; // all of them are in the feedback
+    Arguments findings; // among those that it draws, as `findings_in` gives them
 };
 
 void check_mistakes(const std::string& exercise, const std::vector<Mistake>& mistakes,
                     const Arguments& options = {"--device", "emulator"}) {
     const Workspace workspace;
-    Arguments command{"check", exercise, "--out", "marks", "--jobs", "2", "--seed", "81"};
+    Arguments command{"check", exercise, "--out", "marks",  "--jobs",
+                      "2",     "--seed", "81",    "--json", "out.json"};
     command.insert(command.end(), options.begin(), options.end());
     for (const Mistake& mistake : mistakes) {
         workspace.write(command.emplace_back(mistake.name + ".cu"), mistake.source);
     }
     const Outcome outcome = workspace.gpulab(command);
     REQUIRE_MESSAGE(outcome.exit_code == 1, outcome.out, outcome.err);
-    auto marks = workspace.marks("marks");
+    const Json files = Json::parse(read_file(workspace / "out.json")).at("files");
     for (const Mistake& mistake : mistakes) {
-        CsvRow& row = marks[mistake.name + ".cu"];
-        const std::string feedback = read_file(workspace / "marks" / row["feedback"]);
-        CAPTURE(mistake.name);
-        CHECK(row["verdict"] == mistake.verdict);
-        for (const std::string& phrase : mistake.phrases) {
-            CHECK(feedback == has(phrase));
+        const auto file = std::ranges::find(files, Json(mistake.name + ".cu"),
+                                            [](const Json& one) { return one.at("file"); });
+        REQUIRE(file != files.end());
+        const std::set<std::string> found = findings_in(*file);
+        INFO(mistake.name, " drew ", Json(found).dump());
+        CHECK(file->at("verdict") == mistake.verdict);
+        CHECK((mistake.verdict != "timeout" || file->at("cases").size() == 1));
+        for (const std::string& finding : mistake.findings) {
+            CHECK(found.contains(finding));
         }
     }
 }
 
-Mistake unchecked_launch(const std::string& phrase) {
+Mistake unchecked_launch(const std::string& finding) {
     return {"unchecked_launch",
             edited(right_solution("pipeline/three_kernels"), "task_c<<<blocks, p.block>>>",
                    "task_c<<<blocks, 2048>>>"),
             "wrong_answer",
-            {"cudaErrorInvalid", phrase}};
+            {finding}};
 }
 
 Mistake three_launches() {
-    return {"three_launches",
-            right_solution("pipeline/three_kernels"),
-            "wrong_answer",
-            {"asks for one cooperative launch, and solve made 0 cooperative and 3 ordinary"}};
+    return {"three_launches", right_solution("pipeline/three_kernels"), "wrong_answer", {"limit"}};
 }
 
 Mistake missing_grid_barrier(const std::string& after) {
@@ -54,7 +55,7 @@ Mistake missing_grid_barrier(const std::string& after) {
             edited(right_solution("pipeline/cooperative"),
                    "grid.sync(); // " + after + " is complete", ""),
             "wrong_answer",
-            {"grid.sync()", "no_barrier_after_" + after + ".cu:"}};
+            {"race"}};
 }
 
 } // namespace
@@ -66,12 +67,12 @@ TEST_CASE("wrong indices, inputs and launches are named") {
         {{"changed_input",
           edited(right, "a[t] = value * value;", "a[t] = value * value; if (x) ((long*)x)[t] = 0;"),
           "wrong_answer",
-          {"the input x was changed"}},
+          {"changed_input"}},
          {"no_bounds_check",
           edited(right, "if (t < n) {\n        b[t] = a[n - t - 1] - t;", "{\n        b[t] = -t;"),
           "crash",
-          {"no_bounds_check.cu:20", "thread 1", "Let only threads whose index is below the size"}},
-         unchecked_launch("unchecked_launch.cu:35: error: a kernel did not run")});
+          {"out_of_bounds:20"}},
+         unchecked_launch("launch_error:35")});
 }
 
 TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
@@ -85,14 +86,14 @@ TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
     };
     check_mistakes(
         "pipeline/three_kernels",
-        {{"exits", then(stray, "exit(1);"), "crash", {"exits.cu:27:", "out of bounds"}},
-         {"aborts", then(racy, "abort();"), "wrong_answer", {"nothing orders the two"}},
+        {{"exits", then(stray, "exit(1);"), "crash", {"out_of_bounds:27"}},
+         {"aborts", then(racy, "abort();"), "wrong_answer", {"race:27", "race:28"}},
          {"refused",
           edited(then(right, "exit(1);"), "task_c<<<blocks, p.block", "task_c<<<blocks, 2048"),
           "crash",
-          {"solve called exit(1)", "refused.cu:35:", "a kernel did not run"}},
-         {"frees", edited(right, launch, launch + " cudaFree(p.a);"), "crash", {"lab's buffers"}},
-         {"rich_text", "{\\rtf1 void solve}", "build_error", {"plain text"}}});
+          {"exit", "launch_error:35"}},
+         {"frees", edited(right, launch, launch + " cudaFree(p.a);"), "crash", {"bad_free:35"}},
+         {"rich_text", "{\\rtf1 void solve}", "build_error", {}}});
 }
 
 TEST_CASE("wrong uses of the grid barrier are named") {
@@ -105,11 +106,11 @@ TEST_CASE("wrong uses of the grid barrier are named") {
          {"ordinary_launch",
           edited(right, "cudaLaunchCooperativeKernel", "cudaLaunchKernel"),
           "crash",
-          {"ordinary_launch.cu:15", "grid.sync()", "cooperative"}},
+          {"grid_barrier:15"}},
          {"grid_too_large",
           edited(right, "multiprocessors * blocks_each", "(p.n + p.block - 1) / p.block"),
           "wrong_answer",
-          {"cudaErrorCooperativeLaunchTooLarge", "can be resident"}}});
+          {"launch_error"}}});
 }
 
 TEST_CASE("wrong shuffles are named") {
@@ -119,13 +120,13 @@ TEST_CASE("wrong shuffles are named") {
                    {{"wrong_mask",
                      edited(right, shuffle, "__shfl_sync(0xf, mine, m, p.group)"),
                      "wrong_answer",
-                     {"wrong_mask.cu:9", "omits its own lane 4"}},
+                     {"wrong_mask:9"}},
                     {"no_shuffle",
                      edited(right, shuffle,
                             "[&](std::uint64_t u) { return u >= p.n ? -1 : p.numbers ? "
                             "p.numbers[u] : (long)u; }(t - t % p.group + m)"),
                      "wrong_answer",
-                     {"asks for a shuffle, and no thread executed one"}}});
+                     {"limit"}}});
 }
 
 TEST_CASE("missing and divergent block barriers are named") {
@@ -138,15 +139,12 @@ TEST_CASE("missing and divergent block barriers are named") {
         {{"no_first_barrier",
           edited(right, first, "    }\n\n\n    for (int m"),
           "wrong_answer",
-          {"no_first_barrier.cu:", "__syncthreads()"}},
-         {"no_second_barrier",
-          edited(right, second, "\n        }"),
-          "wrong_answer",
-          {"no_second_barrier.cu:", "__syncthreads()"}},
+          {"race"}},
+         {"no_second_barrier", edited(right, second, "\n        }"), "wrong_answer", {"race"}},
          {"divergent_barrier",
           edited(right, second, "if (tid < 3) __syncthreads();\nelse __syncthreads(); }"),
           "wrong_answer",
-          {"divergent_barrier.cu:", "not all threads reach this barrier"}}});
+          {"divergent_barrier"}}});
 }
 
 TEST_CASE("an endless loop costs one timeout") {
@@ -156,13 +154,13 @@ TEST_CASE("an endless loop costs one timeout") {
           edited(right_solution("pipeline/three_kernels"), "c[t] = b[n - t - 1] + 4;",
                  "for (volatile int i = 0; i < 4; i = i * 2) c[t] = i;"),
           "timeout",
-          {"100 times the steps of", "endless loop", "not run  12 more"}},
+          {"step_limit", "timeout"}},
          {"waits_after_a_fault",
           edited(
               edited(right_solution("pipeline/three_kernels"), "b[n - t - 1] + 4", "b[n - t] + 4"),
               "(p.n, p.b, p.c);", "(p.n, p.b, p.c); while (cudaDeviceSynchronize()) {}"),
           "timeout",
-          {"waits_after_a_fault.cu:27:", "solve did not finish", "not run  12 more"}}},
+          {"out_of_bounds:27", "timeout"}}},
         {"--device", "emulator", "--timeout", "1s"});
 }
 
@@ -182,12 +180,12 @@ TEST_CASE("an answer that is computed on the host does not count") {
             cudaMemcpy(p.c, c.data(), 8 * n, cudaMemcpyHostToDevice);
         })",
                                                "wrong_answer",
-                                               {"launched no kernel"}}});
+                                               {"no_kernel"}}});
 }
 
 GPU_TEST_CASE("a GPU names an unchecked launch error, and the emulator what the GPU hides") {
     SKIP_WITHOUT_GPU();
-    check_mistakes("pipeline/three_kernels", {unchecked_launch("solve did not check it")},
+    check_mistakes("pipeline/three_kernels", {unchecked_launch("launch_error")},
                    {"--device", "cuda"});
     check_mistakes("pipeline/cooperative", {three_launches(), missing_grid_barrier("a")},
                    {"--device", "cuda"});

@@ -33,29 +33,23 @@ std::string joined(std::span<const std::string> parts) {
     return fmt::format("{}", fmt::join(parts, "/"));
 }
 
-// The receipt starts with "Name: FULL NAME (USER)".
-void read_receipt(const ArchiveEntry& entry, Submission& submission) try {
+void read_receipt(const Site& site, const ArchiveEntry& entry, Submission& submission) try {
     const std::string text = entry.kind == ArchiveEntry::Kind::file ? entry.read(65536) : "";
     if (holds_cuda(text)) { // it was typed into the site
         submission.other_files.push_back({fs::path(entry.path).filename(), true});
     }
-    const std::string line = text.substr(0, text.find_first_of("\r\n"));
-    const std::size_t colon = line.find(": ");
-    const std::size_t open = line.rfind(" (");
-    if (colon < open && open != std::string::npos && line.ends_with(')')) {
-        const std::string user = line.substr(open + 2, line.size() - open - 3);
-        if (submission.id.ends_with("_" + user)) {
-            submission.id = user;
-            submission.student = line.substr(colon + 2, open - std::min(open, colon + 2));
-        }
+    if (const auto [user, name] = site.read_receipt(text);
+        !user.empty() && submission.id.ends_with("_" + user)) {
+        submission.id = user;
+        submission.student = name;
     }
 } catch (const UnreadableArchive&) {
     return; // the file names then give the user
 }
 
 // Without a receipt, the title is the assignment's, or else what all the names start with.
-std::string blackboard_user(const std::string& whole, const std::string& title,
-                            const std::string& first, const std::string& last) {
+std::string id_without_title(const std::string& whole, const std::string& title,
+                             const std::string& first, const std::string& last) {
     for (std::size_t at = 0; (at = whole.find('_', at + 1)) != std::string::npos;) {
         if (words_in(folded(whole.substr(0, at))) == words_in(folded(title))) {
             return whole.substr(at + 1);
@@ -80,11 +74,11 @@ bool sort_by_time(std::vector<Attempt*>& attempts) {
 }
 
 std::uint64_t time_as_number(std::string time) {
-    std::erase(time, '-');
+    std::erase_if(time, [](char c) { return c == '-' || c == ':' || c == ' '; });
     return std::stoull(time);
 }
 
-Submission join_attempts(std::vector<Attempt*> attempts, const std::string& due) {
+Submission join_attempts(std::vector<Attempt*> attempts, const Site& site) {
     const bool is_ordered = sort_by_time(attempts);
     const SiteName& last = attempts.back()->name;
     Submission all{last.id, last.student, last.feedback_path};
@@ -97,8 +91,7 @@ Submission join_attempts(std::vector<Attempt*> attempts, const std::string& due)
             all.id = one.id;
             all.student = one.student;
         }
-        all.is_late |=
-            one.is_late || (!due.empty() && !times.empty() && std::ranges::min(times) > due);
+        all.is_late |= one.is_late;
         if (!one.problem.empty() && is_ordered && attempt != attempts.back()) {
             one.files.clear();
             one.other_files = {{"the attempt of " + attempt->name.attempt, true}};
@@ -108,6 +101,8 @@ Submission join_attempts(std::vector<Attempt*> attempts, const std::string& due)
         for (SubmittedFile& file : one.files) {
             code += file.bytes;
             file.attempt = number;
+            file.arrival = {times,
+                            site.flags_late_work ? std::optional(one.is_late) : std::nullopt};
             if (!is_ordered && attempts.size() > 1) {
                 file.path = attempt->name.attempt + '/' + file.path;
             }
@@ -132,7 +127,7 @@ public:
                               .string())) {}
 
     // The names are read first, because only all of them together tell which site they are from.
-    Download read(const std::string& due) {
+    Download read() {
         Listing listing;
         visit_download(path_, [&](const ArchiveEntry& entry) {
             if (PathParts parts = path_parts(entry.path); counts(parts) && parts[0] != "..") {
@@ -145,16 +140,17 @@ public:
             throw UsageError(fmt::format("{} holds no student's folder, archive or source file",
                                          path_.string()));
         }
-        Download download{layout.site()};
+        Download download{&layout.site()};
         for (auto& [id, by_name] : students_) {
             std::vector<Attempt*> attempts;
             for (auto& [name, attempt] : by_name) {
                 attempts.push_back(&attempt);
             }
-            Submission& one = download.submissions.emplace_back(join_attempts(attempts, due));
-            if (layout.site() == Site::blackboard && one.id == id) {
-                one.id = one.student = blackboard_user(id, hints_.title, students_.begin()->first,
-                                                       students_.rbegin()->first);
+            Submission& one =
+                download.submissions.emplace_back(join_attempts(attempts, layout.site()));
+            if (layout.site().read_receipt != nullptr && one.id == id) {
+                one.id = one.student = id_without_title(id, hints_.title, students_.begin()->first,
+                                                        students_.rbegin()->first);
             }
         }
         for (const std::string& stray : strays_) {
@@ -179,9 +175,8 @@ private:
         const auto owner = layout.owner(parts);
         if (!owner) {
             const bool escapes = std::ranges::count(parts, "..") > 0;
-            const bool is_sites_own = layout.site() == Site::brightspace &&
-                                      parts.size() == layout.depth() + 1 &&
-                                      parts.back() == "index.html";
+            const bool is_sites_own =
+                parts.size() == layout.depth() + 1 && parts.back() == layout.site().own_file;
             if (escapes || (entry.kind != ArchiveEntry::Kind::folder && !is_sites_own)) {
                 strays_.insert(escapes ? entry.path
                                        : parts[std::min(layout.depth(), parts.size() - 1)]);
@@ -199,12 +194,12 @@ private:
             name = *owner;
         }
         if (owner->is_receipt) {
-            read_receipt(entry, reader.submission());
+            read_receipt(layout.site(), entry, reader.submission());
         } else {
             parts.erase(parts.begin(), parts.begin() + static_cast<long>(layout.depth()));
             parts[0] = owner->own_name;
             SubmittedFile file{joined(std::span(parts).subspan(parts[0].empty() ? 1 : 0))};
-            parts[0] = layout.site() == Site::canvas ? without_canvas_suffix(parts[0]) : parts[0];
+            parts[0] = owner->plain_name.empty() ? parts[0] : owner->plain_name;
             file.plain_path = joined(std::span(parts).subspan(parts[0].empty() ? 1 : 0));
             file.attachment = owner->attachment;
             reader.add(entry, std::move(file));
@@ -222,8 +217,8 @@ private:
 } // namespace
 
 Download read_download(const fs::path& path, std::span<const std::string> file_names,
-                       const std::string& due, const fs::path& out, const NameHints& hints) {
-    return DownloadReader(path, file_names, out, hints).read(due);
+                       const fs::path& out, const NameHints& hints) {
+    return DownloadReader(path, file_names, out, hints).read();
 }
 
 Submission read_one_submission(const fs::path& path, std::span<const std::string> file_names) {

@@ -7,7 +7,7 @@
 namespace gpulab::host {
 
 struct Download {
-    Site site = Site::plain;
+    const Site* site = &plain_folders;
     // What belongs to no student is among them, with that as its problem.
     std::vector<Submission> submissions{};
 };
@@ -18,11 +18,10 @@ struct NameHints {
     ClassList listed{};
 };
 
-// `file_names` are those that the assignment asks for. `due` is as SiteName::times, or empty.
-// `out` is passed over if it lies inside. Throws UsageError.
+// `file_names` are those that the assignment asks for. `out` is passed over if it lies inside.
+// Throws UsageError.
 Download read_download(const std::filesystem::path& path, std::span<const std::string> file_names,
-                       const std::string& due, const std::filesystem::path& out,
-                       const NameHints& hints = {});
+                       const std::filesystem::path& out, const NameHints& hints = {});
 
 // A folder, an archive or a file that is all one student's. Throws UsageError.
 Submission read_one_submission(const std::filesystem::path& path,

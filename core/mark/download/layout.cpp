@@ -40,18 +40,19 @@ Contents contents_of(const Listing& listing, const PathParts& folder) {
     return contents;
 }
 
-Site site_of_contents(const Contents& contents, const ClassList& listed = {}) {
+const Site* site_of_contents(const Contents& contents, const ClassList& listed = {},
+                             std::string_view folder = "") {
     std::vector<std::string> names;
     for (const auto& [name, is_folder] : contents) {
         names.push_back(name);
     }
-    return site_of(names, listed);
+    return &site_of(names, listed, folder);
 }
 
 // The path of the only folder here, if there is nothing beside it but notes and the like.
 std::optional<PathParts> lone_folder(const Listing& listing, PathParts here) {
     Contents contents = contents_of(listing, here);
-    if (here.size() >= max_folder_depth || site_of_contents(contents) != Site::plain) {
+    if (here.size() >= max_folder_depth || site_of_contents(contents) != &plain_folders) {
         return std::nullopt;
     }
     std::erase_if(contents,
@@ -79,14 +80,11 @@ Layout::Layout(const Listing& listing, const fs::path& download,
         }
     }
     is_folder_ = contents_of(listing, wrappers_);
-    site_ = site_of_contents(is_folder_, listed);
-    if (site_ == Site::plain && folder_name_.ends_with("-submissions")) {
-        site_ = Site::github;
-    }
+    site_ = site_of_contents(is_folder_, listed, folder_name_);
     const auto is_own_file = [&](const auto& entry) {
         return entry.first.size() == depth() + 1 && is_asked_for(entry.first.back());
     };
-    is_one_student_ = site_ == Site::plain && std::ranges::any_of(listing, is_own_file) &&
+    is_one_student_ = site_ == &plain_folders && std::ranges::any_of(listing, is_own_file) &&
                       std::ranges::all_of(listing, [&](const auto& entry) {
                           return is_own_file(entry) || !may_be_a_solution(entry.first.back());
                       });
@@ -106,7 +104,7 @@ bool Layout::holds_a_class(const Listing& listing, const PathParts& folder) cons
             with_solution.insert(path[folder.size()]);
         }
     }
-    return site_of_contents(contents) != Site::plain || with_solution.size() > 1 ||
+    return site_of_contents(contents) != &plain_folders || with_solution.size() > 1 ||
            (!contents.empty() && matches_pattern("*submissions*", folder.back()));
 }
 
@@ -119,8 +117,8 @@ std::optional<SiteName> Layout::owner(const PathParts& path) const {
     if (is_one_student_) {
         return SiteName{folder_name_, folder_name_, name, folder_name_ + "/feedback.txt"};
     }
-    if (site_ != Site::plain && site_ != Site::github) {
-        return read_site_name(site_, name, listed_);
+    if (site_->read_name != nullptr) {
+        return read_site_name(*site_, name, listed_);
     }
     const bool is_folder = is_folder_.at(name);
     if (!is_folder && (is_asked_for(name) || !may_be_handed_in(name))) {
@@ -128,7 +126,7 @@ std::optional<SiteName> Layout::owner(const PathParts& path) const {
     }
     const std::string whole = is_folder ? name : without_extension(name);
     const std::string slug =
-        site_ == Site::github ? folder_name_.substr(0, folder_name_.rfind('-') + 1) : "";
+        site_->folder_ending.empty() ? "" : folder_name_.substr(0, folder_name_.rfind('-') + 1);
     const std::string id = whole.substr(whole.starts_with(slug) ? slug.size() : 0);
     return SiteName{id, id, is_folder ? "" : name, whole + "/feedback.txt"};
 }

@@ -18,7 +18,7 @@ public:
     Layout(const Listing& listing, const std::filesystem::path& download,
            std::span<const std::string> file_names, const ClassList& listed);
 
-    Site site() const { return site_; }
+    const Site& site() const { return *site_; }
     // The number of folders that are around all the students.
     std::size_t depth() const { return wrappers_.size(); }
 
@@ -34,7 +34,7 @@ private:
     PathParts wrappers_;
     std::string folder_name_;
     std::map<std::string, bool> is_folder_; // for each name inside the wrappers
-    Site site_ = Site::plain;
+    const Site* site_ = &plain_folders;
     bool is_one_student_ = false;
 };
 

@@ -1,7 +1,7 @@
 #include "mark/download/solution_file.h"
 
 #include "common/names.h"
-#include "mark/sites/site.h"
+#include "mark/download/file_choice.h"
 #include "mark/text/source_code.h"
 #include "mark/text/spelling.h"
 
@@ -12,63 +12,6 @@ namespace gpulab::host {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Files = std::vector<const SubmittedFile*>;
-
-template <class Test>
-Files files_where(const Submission& submission, Test test) {
-    Files found;
-    for (const SubmittedFile& file : submission.files) {
-        if (test(file)) {
-            found.push_back(&file);
-        }
-    }
-    return found;
-}
-
-// Leaves `files` as they are if none passes.
-template <class Test>
-void prefer(Files& files, Test test) {
-    if (std::ranges::any_of(files, test)) {
-        std::erase_if(files, std::not_fn(test));
-    }
-}
-
-void drop_replaced(Files& files) {
-    const Files all = files;
-    std::erase_if(files, [&](const SubmittedFile* file) {
-        return std::ranges::any_of(all, [&](const SubmittedFile* other) {
-            return same_name(other->plain_path, file->plain_path) &&
-                   other->attachment > file->attachment;
-        });
-    });
-}
-
-void keep_last_attempt(Files& files) {
-    if (!files.empty()) {
-        const std::uint64_t last = std::ranges::max(files, {}, &SubmittedFile::attempt)->attempt;
-        std::erase_if(files, [&](auto* file) { return file->attempt < last; });
-    }
-}
-
-// A browser saves a second a.cu as "a (1).cu".
-std::string without_copy_number(const fs::path& path) {
-    return std::string(without_bracketed_number(path.stem().string())) + path.extension().string();
-}
-
-bool is_named(const SubmittedFile& file, std::string_view name) {
-    return could_be_same(fs::path(file.path).filename().string(), name) ||
-           could_be_same(without_copy_number(file.plain_path), name);
-}
-
-// Empty if all have the same bytes.
-std::string why_ambiguous(const Files& files, std::string_view role) {
-    const auto other =
-        std::ranges::find_if(files, [&](auto* file) { return file->bytes != files[0]->bytes; });
-    return other == files.end() ? ""
-                                : fmt::format("both '{}' and '{}' could be {}", files[0]->path,
-                                              (*other)->path, role);
-}
 
 bool is_in_folder_of(const SubmittedFile& file, const AssignedExercise& exercise) {
     return same_name(fs::path(file.path).parent_path().filename().string(), exercise.lab());
@@ -95,41 +38,11 @@ bool has_similar_name(const fs::path& path, const AssignedExercise& exercise) {
     return !std::ranges::search(words, wanted).empty();
 }
 
-// As forgiving as the student's own machine, and as the site makes necessary: letter case is
-// ignored, and a site may have dropped the folders.
-std::optional<SourceFile> find_header(const Submission& submission, const SubmittedFile& solution,
-                                      std::string& problem, const fs::path& wanted) {
-    std::string path = wanted;
-    std::ranges::replace(path, '\\', '/');
-    path = fs::path(path).lexically_normal();
-    const std::string name = fs::path(path).filename();
-    Files files = files_where(submission, [&](auto& file) { return is_named(file, name); });
-    drop_replaced(files);
-    // A header that came with another attempt's solution was written for that one.
-    prefer(files, [&](auto* file) {
-        return file->attempt == solution.attempt ||
-               std::ranges::none_of(submission.files, [&](const SubmittedFile& any) {
-                   return any.attempt == file->attempt && defines_solve(any.bytes);
-               });
-    });
-    keep_last_attempt(files);
-    prefer(files, [&](auto* file) {
-        return same_name(file->path, path) || same_name(file->plain_path, path);
-    });
-    prefer(files, [&](auto* file) { return file->path == path; });
-    if (files.empty()) {
-        if (std::ranges::any_of(submission.other_files, [&](const OtherFile& other) {
-                return same_name(fs::path(other.path).filename().string(), name);
-            })) {
-            problem = fmt::format("'{}' is included, but only source files are read", name);
-        }
-        return std::nullopt;
-    }
-    // The lab's own problem.h is used, whichever this is.
-    if (problem.empty() && name != "problem.h") {
-        problem = why_ambiguous(files, "the header " + name);
-    }
-    return SourceFile{files[0]->path, files[0]->bytes};
+// Without spacing.
+std::string starter_code(const AssignedExercise& exercise) {
+    const std::string* starter = find_named(
+        exercise.handout(), "starters/" + exercise.suite.edge_cases.front().variant + ".cu");
+    return starter == nullptr ? "" : without_spacing(*starter);
 }
 
 // Goes through the attempts from the last to the first. An exercise is open until it has a file or
@@ -138,15 +51,21 @@ class SolutionFinder {
 public:
     SolutionFinder(const Submission& submission, const Assignment& assignment)
         : submission_(submission), assignment_(assignment), exercises_(assignment.exercises),
-          found_(exercises_.size()) {
+          names_(assignment.file_names()), found_(exercises_.size()) {
         for (const AssignedExercise& exercise : exercises_) {
-            for (const auto& [name, text] : exercise.suite.work.catalog.lab(exercise.lab()).files) {
+            for (const auto& [name, text] : exercise.handout()) {
                 handout_.insert(without_spacing(text));
             }
         }
     }
 
     std::vector<SolutionFile> find() {
+        for (std::size_t i = 0; i < exercises_.size(); ++i) {
+            if (const auto& program = exercises_[i].program) {
+                found_[i] = find_program_files(submission_, assignment_, exercises_[i].suite.name,
+                                               *program);
+            }
+        }
         std::set<std::uint64_t, std::greater<>> attempts;
         for (const SubmittedFile& file : submission_.files) {
             attempts.insert(file.attempt);
@@ -171,7 +90,8 @@ private:
     std::vector<std::size_t> open_exercises() const {
         std::vector<std::size_t> open;
         for (std::size_t i = 0; i < found_.size(); ++i) {
-            if (!found_[i].sources && found_[i].chosen.problem.empty()) {
+            if (!exercises_[i].program && !found_[i].chosen.sources &&
+                found_[i].chosen.problem.empty()) {
                 open.push_back(i);
             }
         }
@@ -181,8 +101,7 @@ private:
     // It has no exercise's name, and no solution includes it.
     bool is_spare(const SubmittedFile& file) const {
         return file.exercise.empty() && !used_paths_.contains(file.path) &&
-               std::ranges::none_of(exercises_,
-                                    [&](auto& any) { return is_named(file, any.file); });
+               std::ranges::none_of(names_, [&](auto& name) { return is_named(file, name); });
     }
 
     void choose(std::size_t index, Files files) {
@@ -202,21 +121,11 @@ private:
         Sources sources = gather_sources({first.path, first.bytes}, exercise.suite.problem_header,
                                          std::bind_front(find_header, std::cref(submission_),
                                                          std::cref(first), std::ref(problem)));
-        std::string code;
         for (const auto& [path, text] : sources.origins) {
             used_paths_.insert(path);
-            code += without_spacing(text);
         }
         used_code_.insert(without_spacing(first.bytes));
-        SolutionFile& found = found_[index];
-        found.chosen = {.order = std::max(first.attempt, first.attachment),
-                        .may_be_prose = first.may_be_prose,
-                        .problem = problem.empty() ? sources.refusal : problem};
-        if (found.chosen.problem.empty()) {
-            found.chosen.file = first.path;
-            found.chosen.code_sum = checksum(code);
-            found.sources = std::move(sources);
-        }
+        found_[index].chosen = choose_sources(submission_, first, std::move(sources), problem);
     }
 
     void choose_named(const Files& all) {
@@ -366,6 +275,7 @@ private:
     const Submission& submission_;
     const Assignment& assignment_;
     const std::vector<AssignedExercise>& exercises_;
+    std::vector<std::string> names_; // that the assignment asks for
     std::vector<SolutionFile> found_;
     std::set<std::string> handout_; // without spacing
     std::set<std::string> used_code_;
@@ -377,13 +287,6 @@ private:
 std::vector<SolutionFile> find_solutions(const Submission& submission,
                                          const Assignment& assignment) {
     return SolutionFinder(submission, assignment).find();
-}
-
-std::string starter_code(const AssignedExercise& exercise) {
-    const std::string* starter =
-        find_named(exercise.suite.work.catalog.lab(exercise.lab()).files,
-                   "starters/" + exercise.suite.edge_cases.front().variant + ".cu");
-    return starter == nullptr ? "" : without_spacing(*starter);
 }
 
 } // namespace gpulab::host

@@ -1,14 +1,12 @@
 // Finds the files in a submission that answer the exercises.
 #pragma once
 
-#include "check/sources.h"
 #include "mark/assignment/assignment.h"
 #include "mark/download/submission.h"
 
 namespace gpulab::host {
 
 struct SolutionFile {
-    std::optional<Sources> sources{};
     ChosenFile chosen{}; // all but its `path_sum`
     bool is_starter = false;
 };
@@ -17,7 +15,8 @@ struct SolutionFile {
 std::vector<SolutionFile> find_solutions(const Submission& submission,
                                          const Assignment& assignment);
 
-// The exercise's starter, without spacing.
-std::string starter_code(const AssignedExercise& exercise);
+// The same for the exercise that is this whole program.
+SolutionFile find_program_files(const Submission& submission, const Assignment& assignment,
+                                const std::string& name, const Program& program);
 
 } // namespace gpulab::host

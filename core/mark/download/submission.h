@@ -1,6 +1,7 @@
 // What one student handed in. Only source code is kept, and only in memory.
 #pragma once
 
+#include "check/sources.h"
 #include "mark/download/archive.h"
 
 #include <map>
@@ -16,6 +17,15 @@ inline constexpr std::size_t max_archive_entries = 10'000;
 inline constexpr int max_archive_depth = 3;
 inline constexpr std::size_t max_folder_depth = 32;
 
+// What is known of when a file came in.
+struct Arrival {
+    // On the site's clock, as "2026-10-01 23:59:00". There are two if its words can mean either.
+    std::vector<std::string> times{};
+    std::optional<bool> is_late{}; // by the site's own deadline
+    // What a sheet says that was exported before this file came.
+    std::vector<std::string> outdated_times{};
+};
+
 struct SubmittedFile {
     std::string path;         // an archive or a notebook counts as a folder
     std::string plain_path{}; // as the student probably named it, before the site added a number
@@ -24,6 +34,7 @@ struct SubmittedFile {
     std::uint64_t attempt = 0; // higher for a later one
     bool may_be_prose = false; // it holds code, but was not handed in as a source file
     std::string exercise{};    // that a notebook's cell is checked against
+    Arrival arrival{};
 };
 
 struct OtherFile {
@@ -39,14 +50,17 @@ struct ChosenFile {
     std::string path_sum{};  // under which the journal has its mark
     std::uint64_t order = 0; // higher for a file that came later, if the site tells
     bool may_be_prose = false;
-    std::string problem{}; // why a person has to look
+    std::string problem{};            // why a person has to look
+    Arrival arrival{};                // of the file or of its headers, whichever came last
+    std::optional<Sources> sources{}; // absent if an earlier marking did not keep them
+    std::string sources_sum{};        // under which a marking keeps those
 };
 
 struct Submission {
     std::string id; // in the download
     std::string student;
     std::string feedback_path{}; // empty if the site would take no feedback back
-    bool is_late = false;
+    bool is_late = false;        // by the site's own deadline
     std::vector<SubmittedFile> files{};
     std::vector<OtherFile> other_files{}; // the first that are not source code
     std::string problem{};                // why it cannot be marked
@@ -55,10 +69,14 @@ struct Submission {
     bool is_only_listed = false;  // in the gradebook, and in no download
     bool may_be_in_group = false; // has no files, and the site does not list its groups' members
     std::string files_sum{};      // stays the same when its folder is renamed
+    std::string group{};          // the same for the members of one, if the gradebook lists them
+    std::vector<std::string> other_ids{};    // in the gradebook
+    Arrival listed_arrival{};                // what the gradebook says
+    std::vector<std::string> stated_times{}; // what the instructor says of this whole download
     // From the marking that --resume goes on with.
     std::map<std::string, ChosenFile> earlier{}; // by exercise
-    std::optional<double> earlier_grade{};
-    bool is_only_earlier = false; // this download lacks it
+    std::optional<double> earlier_grade{};       // that the tests gave
+    bool is_only_earlier = false;                // this download lacks it
 };
 
 // The parts of a path in an archive, whichever slash it has. An absolute path starts with "..".

@@ -33,7 +33,7 @@ bool is_excused(const std::string& cell) {
 
 // In ASCII, so that it suits a sheet in any encoding.
 std::string comment_for(const Assignment& assignment, const StudentResult& student) {
-    if (student.grade_by_hand || !student.cell_by_hand.empty()) {
+    if (student.has_set_grade()) {
         return std::string(comment_on_hand_grade).append(comment_end);
     }
     std::string text;
@@ -42,6 +42,10 @@ std::string comment_for(const Assignment& assignment, const StudentResult& stude
         text += fmt::format("{}: {} of {}. ", exercise.suite.name,
                             points_text(earned_points(student.exercises[i].points)),
                             points_text(exercise.points.sum()));
+    }
+    if (const auto grade = student.grade(); grade != student.tested_grade()) {
+        text += fmt::format("Grade: {} of {}. ", points_text(grade.value_or(0)),
+                            points_text(assignment.possible_points()));
     }
     if (assignment.scaled_to) {
         text += fmt::format("Scaled: {} of {}. ",

@@ -3,6 +3,7 @@
 #include "common/errors.h"
 #include "common/names.h"
 #include "mark/text/spelling.h"
+#include "mark/text/written_time.h"
 
 #include <fmt/format.h>
 
@@ -10,27 +11,18 @@ namespace gpulab::host {
 
 namespace {
 
-constexpr std::string_view blackboard_total = " [total pts: ";
-constexpr std::string_view brightspace_points = " points grade";
-constexpr std::string_view brightspace_total = "maxpoints:";
-
-// Canvas adds a number to the assignment's title, "Week 3 (4711)", and the others add its points.
-bool is_title_of(std::string_view heading, std::string_view title) {
-    return std::ranges::any_of(
-        std::array{heading.substr(0, lower_case(heading).find(blackboard_total)),
-                   heading.substr(0, lower_case(heading).find(brightspace_points)),
-                   without_bracketed_number(heading)},
-        [&](std::string_view own) { return could_be_same(trim(own), title); });
+// Canvas adds a number to the assignment's title, "Week 3 (4711)", and others add its points.
+bool is_title_of(std::string_view heading, std::string_view title, const SheetForm& form) {
+    const std::size_t end =
+        form.after_name.empty() ? heading.size() : lower_case(heading).find(form.after_name);
+    return could_be_same(trim(heading.substr(0, end)), title) ||
+           could_be_same(trim(without_bracketed_number(heading)), title);
 }
 
 std::string word_after(const std::string& heading, std::string_view label) {
-    const std::size_t at = lower_case(heading).find(label);
+    const std::size_t at = label.empty() ? std::string::npos : lower_case(heading).find(label);
     const std::string rest = at == std::string::npos ? "" : heading.substr(at + label.size());
     return rest.substr(0, rest.find_first_of(" ]>"));
-}
-
-bool is_one_of(std::string_view heading, std::initializer_list<std::string_view> titles) {
-    return std::ranges::any_of(titles, std::bind_front(same_name, heading));
 }
 
 std::string listed_name(const Sheet& sheet, std::size_t row, std::optional<std::size_t> column) {
@@ -44,16 +36,12 @@ std::string listed_name(const Sheet& sheet, std::size_t row, std::optional<std::
 
 } // namespace
 
-Gradebook::Gradebook(const std::filesystem::path& file, const std::string& title, Site site,
+Gradebook::Gradebook(const std::filesystem::path& file, const std::string& title, const Site& site,
                      const GradebookColumns& columns)
-    : name_(file), sheet_(file), form_(find_form(site)) {
+    : name_(file), sheet_(file), form_(form_of(sheet_, site)) {
     const auto usual_id =
-        sheet_.find_column({site == Site::github         ? "github_username"
-                            : site == Site::blackboard   ? "Username"
-                            : form_ == Form::brightspace ? "Username"
-                            : form_ == Form::moodle      ? "Identifier"
-                                                         : "ID",
-                            "ID", "Identifier", "Username", "github_username", "OrgDefinedId"});
+        sheet_.find_column({(&site == &plain_folders ? form_ : site.sheet).id_title, "ID",
+                            "Identifier", "Username", "github_username", "OrgDefinedId"});
     id_column_ = columns.id.empty() && usual_id
                      ? *usual_id
                      : require_column(columns.id.empty() ? "ID" : columns.id, "id-column");
@@ -69,23 +57,6 @@ Gradebook::Gradebook(const std::filesystem::path& file, const std::string& title
     read_roster();
 }
 
-// Late work may come in a plain folder, so the sheet's own titles count first.
-Gradebook::Form Gradebook::find_form(Site site) const {
-    const auto any_title_has = [&](std::string_view part) {
-        return std::ranges::any_of(sheet_.titles(), [&](auto& title) {
-            return lower_case(title).find(part) != title.npos;
-        });
-    };
-    if (sheet_.find_column({"ID"}) && sheet_.find_column({"Student", "LastName"}) &&
-        (site == Site::canvas || sheet_.find_column({"Section", "SIS Login ID"}))) {
-        return Form::canvas;
-    }
-    return any_title_has(brightspace_points) ? Form::brightspace
-           : any_title_has(blackboard_total) ? Form::blackboard
-           : site == Site::moodle            ? Form::moodle
-                                             : Form::other;
-}
-
 std::size_t Gradebook::require_column(const std::string& title, std::string_view option) const {
     if (const auto column = sheet_.find_column({title})) {
         return *column;
@@ -97,7 +68,7 @@ std::size_t Gradebook::require_column(const std::string& title, std::string_view
 std::size_t Gradebook::find_grade_column(const std::string& title) const {
     std::vector<std::string> fitting = sheet_.titles();
     std::erase_if(fitting,
-                  [&](const std::string& heading) { return !is_title_of(heading, title); });
+                  [&](const std::string& heading) { return !is_title_of(heading, title, form_); });
     if (fitting.size() > 1) {
         throw UsageError(fmt::format("{} has several columns for {}; name {} with --grade-column",
                                      name_, in_quotes(title), join_words(fitting)));
@@ -113,7 +84,7 @@ std::size_t Gradebook::find_grade_column(const std::string& title) const {
 // In any language, Moodle has the names in the second column.
 std::optional<std::size_t> Gradebook::name_column() const {
     const auto titled = sheet_.find_column({"Student", "Full name"});
-    const bool is_translated = form_ == Form::moodle && !sheet_.find_column({"Identifier"}) &&
+    const bool is_translated = form_.is_worksheet && !sheet_.find_column({"Identifier"}) &&
                                id_column_ == 0 && grade_column_ > 2;
     return !titled && is_translated ? std::optional<std::size_t>(1) : titled;
 }
@@ -130,18 +101,33 @@ std::vector<std::size_t> Gradebook::group_columns() const {
             matches_pattern("* Grade*", titles[column]) ||
             is_one_of(titles[column], {"OrgDefinedId", "Username", "Last Name", "First Name",
                                        "Email", "Email address", "ID number", "Status"});
-        if (!is_known && (form_ == Form::brightspace ||
-                          (form_ == Form::moodle && column > name_column().value_or(1)))) {
+        if (!is_known && (form_.has_own_group_titles ||
+                          (form_.is_worksheet && column > name_column().value_or(1)))) {
             columns.push_back(column);
         }
     }
     return columns;
 }
 
+// Under a translated title, it is still the first column of times after the grades.
+std::optional<std::size_t> Gradebook::time_column() const {
+    if (!form_.is_worksheet || sheet_.find_column({"Identifier"})) {
+        return sheet_.find_column({"Last modified (submission)"});
+    }
+    for (std::size_t column = grade_column_ + 1; column < sheet_.titles().size(); ++column) {
+        for (std::size_t row = 1; row < sheet_.rows(); ++row) {
+            if (!read_written_time(sheet_.cell(row, column)).empty()) {
+                return column;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 std::string Gradebook::id_in(std::size_t row, std::size_t column) const {
     const std::string cell = sheet_.cell(row, column);
     // Moodle writes "Participant 123", with the word in the site's language.
-    if (form_ == Form::moodle) {
+    if (form_.is_worksheet && column == id_column_) {
         return cell.substr(cell.find_last_not_of("0123456789") + 1);
     }
     // Brightspace and spreadsheets keep a number's zeros with these.
@@ -156,9 +142,11 @@ void Gradebook::read_roster() {
                                             "Stan", "Tila", "Durum", "Статус", "Κατάσταση",
                                             "الحالة", "ステータス", "状态", "狀態", "상태"});
     const auto names = name_column();
+    const auto times = time_column();
     const std::vector<std::size_t> groups = group_columns();
     std::vector<std::size_t> other_ids{id_column_};
-    for (const char* title : {"OrgDefinedId", "Username", "SIS Login ID"}) {
+    for (const char* title :
+         {"OrgDefinedId", "Username", "SIS Login ID", "Email", "Email address"}) {
         if (const auto column = sheet_.find_column({title})) {
             other_ids.push_back(*column);
         }
@@ -167,6 +155,7 @@ void Gradebook::read_roster() {
         ListedStudent student{.id = id_in(row, id_column_),
                               .name = listed_name(sheet_, row, names),
                               .status = status ? sheet_.cell(row, *status) : "",
+                              .times = read_written_time(times ? sheet_.cell(row, *times) : ""),
                               .row = row};
         for (const std::size_t column : other_ids) {
             student.other_ids.push_back(id_in(row, column));
@@ -202,10 +191,9 @@ void Gradebook::add_groups(const std::filesystem::path& file) {
 
 void Gradebook::refuse_as_other_class(const Submission& example) const {
     throw UsageError(
-        form_ == Form::brightspace
-            ? fmt::format("{} has none of the download's students, such as {}; export this "
-                          "course's grades with the students' first and last names",
-                          name_, in_quotes(readable(example.student)))
+        !form_.matching_advice.empty()
+            ? fmt::format("{} has none of the download's students, such as {}; {}", name_,
+                          in_quotes(readable(example.student)), form_.matching_advice)
             : fmt::format("the column {} of {} has none of the download's students, such as {}; "
                           "is it this course's sheet? --id-column names another column",
                           in_quotes(sheet_.cell(0, id_column_)), name_,
@@ -224,8 +212,7 @@ std::optional<std::size_t> Gradebook::possible_points_row() const {
 
 std::string Gradebook::possible_points_cell() const {
     const std::string heading = sheet_.cell(0, grade_column_);
-    std::string cell =
-        word_after(heading, blackboard_total) + word_after(heading, brightspace_total);
+    std::string cell = word_after(heading, form_.before_maximum);
     if (!cell.empty()) {
         // In "1,000", the comma is not a decimal mark.
         return matches_pattern("*,???", cell) ? cell + ".00" : cell;
@@ -235,7 +222,7 @@ std::string Gradebook::possible_points_cell() const {
     }
     auto column = sheet_.find_column({"Maximum Grade"});
     // Under a translated title it still follows the grade, and is the same in every row.
-    if (!column && form_ == Form::moodle && !roster_.empty() &&
+    if (!column && form_.is_worksheet && !roster_.empty() &&
         number_in_cell(sheet_.cell(roster_[0].row, grade_column_ + 1)) &&
         std::ranges::all_of(roster_, [&](const ListedStudent& student) {
             return sheet_.cell(student.row, id_column_) != student.id &&
@@ -283,22 +270,8 @@ GradebookEntries Gradebook::entries() const {
 }
 
 bool Gradebook::is_imported(std::size_t column) const {
-    const std::string title = sheet_.cell(0, column);
-    if (column == id_column_ || column == grade_column_ || column == comments_column_) {
-        return true;
-    }
-    switch (form_) {
-    case Form::canvas:
-        return is_one_of(title, {"Student", "LastName", "FirstName", "ID", "SIS User ID",
-                                 "SIS Login ID", "Integration ID", "Root Account", "Section"});
-    case Form::brightspace:
-        return is_one_of(title, {"OrgDefinedId", "Username", "End-of-Line Indicator"});
-    case Form::blackboard:
-        return title.find('|') == std::string::npos &&
-               lower_case(title).find(blackboard_total) == std::string::npos;
-    default:
-        return true;
-    }
+    return column == id_column_ || column == grade_column_ || column == comments_column_ ||
+           form_.is_imported == nullptr || form_.is_imported(sheet_.cell(0, column));
 }
 
 // An import sets every cell that it holds, so an old or empty one would undo a grade entered since
@@ -321,7 +294,7 @@ std::string Gradebook::with_entries(const GradebookEntries& entries) const {
             if (comments_column_) {
                 set(student.row, *comments_column_, entry->second.comment);
             }
-        } else if (form_ != Form::moodle && form_ != Form::other) {
+        } else if (form_.is_imported != nullptr) {
             sheet.leave_out_row(student.row);
         }
     }

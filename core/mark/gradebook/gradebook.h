@@ -25,7 +25,7 @@ using GradebookEntries = std::map<std::string, GradebookEntry>; // by the id in 
 class Gradebook {
 public:
     // `title` is the assignment's. Throws UsageError.
-    Gradebook(const std::filesystem::path& file, const std::string& title, Site site,
+    Gradebook(const std::filesystem::path& file, const std::string& title, const Site& site,
               const GradebookColumns& columns);
 
     const Roster& roster() const { return roster_; }
@@ -43,13 +43,11 @@ public:
     std::string with_entries(const GradebookEntries& entries) const;
 
 private:
-    enum class Form { other, canvas, moodle, blackboard, brightspace };
-
-    Form find_form(Site site) const;
     std::size_t require_column(const std::string& title, std::string_view option) const;
     std::size_t find_grade_column(const std::string& title) const;
     std::vector<std::size_t> group_columns() const;
     std::optional<std::size_t> name_column() const;
+    std::optional<std::size_t> time_column() const;
     std::string id_in(std::size_t row, std::size_t column) const;
     void read_roster();
     std::optional<std::size_t> possible_points_row() const;
@@ -58,7 +56,7 @@ private:
 
     std::string name_;
     Sheet sheet_;
-    Form form_;
+    const SheetForm& form_;
     std::size_t id_column_ = 0;
     std::size_t grade_column_ = 0;
     std::optional<std::size_t> comments_column_;

@@ -3,7 +3,6 @@
 #include "common/names.h"
 #include "mark/text/spelling.h"
 
-#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 namespace gpulab::host {
@@ -20,7 +19,7 @@ std::string listed_title(const ListedStudent& student) {
 
 class RosterIndex {
 public:
-    RosterIndex(const Roster& roster, Site site) : roster_(roster), site_(site) {
+    RosterIndex(const Roster& roster, const Site& site) : roster_(roster), site_(site) {
         for (std::size_t i = 0; i < roster.size(); ++i) {
             const ListedStudent& student = roster[i];
             ids_.add(student.id, i);
@@ -35,9 +34,9 @@ public:
     Places fitting(const Submission& submission) const {
         Places places = ids_.find(submission.listed_id);
         if (places.empty()) {
-            places = site_ == Site::brightspace ? by_name(submission) : ids_.find(submission.id);
+            places = site_.lacks_ids ? by_name(submission) : ids_.find(submission.id);
         }
-        return places.empty() && site_ == Site::plain ? other_ids_.find(submission.id) : places;
+        return places.empty() && &site_ == &plain_folders ? other_ids_.find(submission.id) : places;
     }
 
     // A student in two sections has two rows, but two ids that lost their zeros look the same too.
@@ -51,7 +50,6 @@ public:
     }
 
 private:
-    // Brightspace's sheet need not hold the number that is in its download.
     Places by_name(const Submission& submission) const {
         const std::size_t dash = submission.student.rfind(" - ");
         Places named = names_.find_alike(submission.student);
@@ -66,31 +64,19 @@ private:
     }
 
     const Roster& roster_;
-    Site site_;
+    const Site& site_;
     NameIndex ids_;
     NameIndex other_ids_;
     NameIndex names_{NameIndex::as_words};
 };
 
-// What is left of a group's name in the download.
-std::string group_in_download(Site site, std::string name) {
-    if (site == Site::plain || site == Site::github) {
-        return name;
-    }
-    if (site == Site::canvas) {
-        return boost::join(words_in(name), "");
-    }
-    boost::erase_all(name, "amp;");
-    std::erase_if(name, boost::is_any_of("&<>\"`|':\\/*?"));
-    std::vector<std::string> words;
-    boost::split(words, name, boost::is_any_of("_ "));
-    std::erase(words, "");
-    return boost::join(words, " ");
+std::string group_in_download(const Site& site, std::string name) {
+    return site.group_in_download != nullptr ? site.group_in_download(std::move(name)) : name;
 }
 
 class GroupSharer {
 public:
-    GroupSharer(const Roster& roster, Site site)
+    GroupSharer(const Roster& roster, const Site& site)
         : roster_(roster), site_(site), students_(roster, site) {
         std::map<std::string, Places> groups;
         for (std::size_t i = 0; i < roster.size(); ++i) {
@@ -118,7 +104,7 @@ public:
         std::vector<Submission> all;
         for (Submission& submission : own) {
             // A Moodle group's number may be a student's too.
-            if (site_ == Site::moodle && !groups_.empty() &&
+            if (site_.group_files == GroupFiles::by_name_and_own_id && !groups_.empty() &&
                 !students_.fitting(submission).empty() && !has_students_name(submission)) {
                 submission.id = submission.student + '_' + submission.id;
                 submission.problem = "the gradebook has no group or student of this name";
@@ -145,20 +131,23 @@ private:
     // Those that the submission could be from.
     Places groups_of(const Submission& submission) const {
         const Places fitting = students_.fitting(submission);
-        const std::size_t dash =
-            site_ == Site::brightspace ? submission.student.rfind(" - ") : std::string::npos;
+        const std::size_t dash = site_.group_files == GroupFiles::by_name_and_members_name
+                                     ? submission.student.rfind(" - ")
+                                     : std::string::npos;
         Places groups = names_.find(group_in_download(site_, submission.student.substr(0, dash)));
         std::erase_if(groups, [&](std::size_t group) {
             const bool has_sender = std::ranges::any_of(
                 fitting, [&](std::size_t i) { return groups_[group].second.contains(i); });
-            if (site_ == Site::moodle) {
+            if (site_.group_files == GroupFiles::by_name_and_own_id) {
                 return std::ranges::any_of(fitting, [&](std::size_t i) {
                     return could_be_same(group_in_download(site_, roster_[i].name),
                                          submission.student);
                 });
             }
-            return site_ == Site::canvas || dash != std::string::npos ? !has_sender
-                                                                      : !fitting.empty();
+            return site_.group_files == GroupFiles::by_name_and_members_id ||
+                           dash != std::string::npos
+                       ? !has_sender
+                       : !fitting.empty();
         });
         return submission.id.empty() ? Places() : groups;
     }
@@ -175,6 +164,7 @@ private:
             Submission& member = entry->second;
             member.id = member.listed_id = id;
             member.is_of_group = true;
+            member.group = groups_[group].first;
             if (groups.size() > 1) {
                 member.problem = fmt::format("the files of {} could be those of the group {}",
                                              in_quotes(submission.student), join_words(names));
@@ -186,7 +176,7 @@ private:
     }
 
     const Roster& roster_;
-    Site site_;
+    const Site& site_;
     RosterIndex students_;
     Named<Places> groups_;
     NameIndex names_;
@@ -199,7 +189,7 @@ bool is_draft(const std::string& status) {
     return first == "draft" || (first.ends_with(')') && !first.starts_with("submitted"));
 }
 
-void take_from_row(const ListedStudent& listed, Site site, Submission& submission) {
+void take_from_row(const ListedStudent& listed, const Site& site, Submission& submission) {
     const char* code_page = code_page_of(submission.id, listed.id);
     code_page = code_page != nullptr ? code_page : code_page_of(submission.student, listed.name);
     if (code_page != nullptr) {
@@ -213,7 +203,13 @@ void take_from_row(const ListedStudent& listed, Site site, Submission& submissio
     }
     submission.is_late |=
         matches_pattern("* late", listed.status) || matches_pattern("* late *", listed.status);
-    if (site == Site::moodle && is_draft(listed.status) &&
+    submission.other_ids = listed.other_ids;
+    submission.listed_arrival.times = listed.times;
+    // Only in English can the status be seen to say that the work was not late.
+    if (site.sheet.is_worksheet && (submission.is_late || listed.status.starts_with("Submitted"))) {
+        submission.listed_arrival.is_late = submission.is_late;
+    }
+    if (site.sheet.is_worksheet && is_draft(listed.status) &&
         (!submission.files.empty() || submission.is_only_earlier)) {
         submission.problem = "it is a draft that was never submitted";
     }
@@ -223,10 +219,10 @@ void take_from_row(const ListedStudent& listed, Site site, Submission& submissio
 
 void share_among_groups(const Roster& roster, Download& download) {
     download.submissions =
-        GroupSharer(roster, download.site).share(std::move(download.submissions));
+        GroupSharer(roster, *download.site).share(std::move(download.submissions));
 }
 
-void find_in_roster(const Roster& roster, Site site, std::span<Submission> submissions) {
+void find_in_roster(const Roster& roster, const Site& site, std::span<Submission> submissions) {
     const RosterIndex index(roster, site);
     for (Submission& submission : submissions) {
         const Places places = index.fitting(submission);
@@ -237,7 +233,8 @@ void find_in_roster(const Roster& roster, Site site, std::span<Submission> submi
 
 bool complete_class(const Roster& roster, Download& download) {
     std::vector<Submission>& submissions = download.submissions;
-    const RosterIndex index(roster, download.site);
+    const Site& site = *download.site;
+    const RosterIndex index(roster, site);
     std::map<std::string, std::vector<std::string>> claims; // on each row, by its id
     std::map<std::string, std::string> doubts;              // the same
     long of_unlisted_groups = 0;
@@ -247,9 +244,8 @@ bool complete_class(const Roster& roster, Download& download) {
         for (const std::size_t i : places) {
             titles.push_back(listed_title(roster[i]));
         }
-        const std::string own = in_quotes(readable(download.site == Site::brightspace
-                                                       ? submission.id + " - " + submission.student
-                                                       : submission.id));
+        const std::string own = in_quotes(
+            readable(site.lacks_ids ? submission.id + " - " + submission.student : submission.id));
         for (const std::size_t i : places) {
             claims[roster[i].id].push_back(own);
             if (submission.listed_id.empty()) {
@@ -263,13 +259,13 @@ bool complete_class(const Roster& roster, Download& download) {
             const ListedStudent& listed = roster[*places.begin()];
             const bool is_unlisted_group =
                 !submission.is_of_group && !listed.name.empty() &&
-                (download.site == Site::canvas
+                (site.group_files == GroupFiles::by_name_and_members_id
                      ? !is_named_after(submission.student, listed.name)
-                     : download.site == Site::brightspace &&
+                     : site.group_files == GroupFiles::by_name_and_members_name &&
                            submission.student.find(" - ") != std::string::npos);
             submission.is_of_group |= is_unlisted_group;
             of_unlisted_groups += submission.is_of_group ? 1 : 0;
-            take_from_row(listed, download.site, submission);
+            take_from_row(listed, site, submission);
         }
     }
     const bool hides_members =
@@ -277,8 +273,7 @@ bool complete_class(const Roster& roster, Download& download) {
         std::ranges::all_of(roster, [](auto& listed) { return listed.groups.empty(); });
     std::set<std::string> shown;
     for (Submission& submission : submissions) {
-        shown.insert(
-            {submission.listed_id, download.site == Site::brightspace ? "" : submission.id});
+        shown.insert({submission.listed_id, site.lacks_ids ? "" : submission.id});
         if (const auto all = claims.find(submission.listed_id);
             all != claims.end() && all->second.size() > 1) {
             submission.problem = fmt::format("several submissions could be this student's: {}",
@@ -289,7 +284,7 @@ bool complete_class(const Roster& roster, Download& download) {
         if (shown.insert(listed.id).second) {
             const std::string id = readable(listed.id, sheet_code_page);
             Submission& absent = submissions.emplace_back(Submission{id, id});
-            take_from_row(listed, download.site, absent);
+            take_from_row(listed, site, absent);
             absent.listed_id = listed.id;
             absent.problem = doubts[listed.id];
             absent.may_be_in_group = hides_members;

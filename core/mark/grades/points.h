@@ -6,11 +6,12 @@
 namespace gpulab::host {
 
 struct PointsPart {
-    std::string name; // "cases", "hidden cases", "clean", "limits" or "speed"
+    std::string name; // such as "cases", "hidden cases", "clean", "limits" or "speed"
     double earned = 0;
     double possible = 0;
-    std::string reason{}; // for the student, so it names no hidden case
-    bool is_met = false;  // in full, even if it is worth no points
+    std::string reason{};       // for the student, so it names no hidden case
+    bool is_met = false;        // in full, even if it is worth no points
+    bool is_adjustment = false; // a penalty or a correction, which has no `possible`
 };
 
 // "n=1000,block=48", or "the defaults".

@@ -3,10 +3,12 @@
 #include "check/sandbox.h"
 #include "common/errors.h"
 #include "common/names.h"
-#include "mark/download/solution_file.h"
+#include "mark/download/download.h"
+#include "mark/grades/earlier_files.h"
 #include "mark/judging/from_judgement.h"
 #include "mark/judging/jobs.h"
-#include "mark/text/spelling.h"
+#include "mark/judging/program_judge.h"
+#include "mark/judging/settings.h"
 #include "report/text_table.h"
 #include "run/run.h"
 
@@ -18,10 +20,6 @@ namespace gpulab::host {
 
 namespace {
 
-using State = StudentResult::State;
-
-constexpr const char* lacks_files = "--resume goes on, with a download that has this student";
-
 // Each mark has the checksum of its own suite, so an assignment may change between two runs.
 JournalHeader describe_assignment(const Assignment& assignment) {
     const Suite& suite = assignment.exercises.front().suite;
@@ -32,31 +30,9 @@ JournalHeader describe_assignment(const Assignment& assignment) {
     return header;
 }
 
-// Of all that can change a mark. The points are worked out afresh each time.
-std::string suite_sum(const AssignedExercise& exercise) {
-    const Suite& suite = exercise.suite;
-    const ClassRules rules = suite.class_rules.value_or(ClassRules());
-    const Fingerprint all = describe_run(suite.work, suite.choice, {}).fingerprint;
-    return checksum(fmt::format(
-        "{} {} {} {} {} {} {} {} {} {}", all.session, all.inputs, all.plugins,
-        suite.cases().front().timeout.count(),
-        rules.time.value_or(std::chrono::milliseconds()).count(), rules.memory.value_or(0),
-        rules.hidden.size(), rules.sandbox.empty(), rules.looks_past_faults,
-        exercise.speed_against + (suite.estimated_case && !exercise.speed_against.empty()
-                                      ? suite.estimated_case->id + gpu_json(suite.gpu)
-                                      : "")));
-}
-
-void add_problem(StudentResult& student, State state, const std::string& problem) {
-    student.state = std::min(student.state, state);
-    if (student.problem.find(problem) == std::string::npos) {
-        student.problem += (student.problem.empty() ? "" : "; ") + problem;
-    }
-}
-
 void note_if_no_solution(StudentResult& student) {
     const Submission& submission = student.submission;
-    if (student.state != State::marked ||
+    if (student.state != StudentResult::State::marked ||
         std::ranges::any_of(student.exercises, &ExerciseResult::is_handed_in)) {
         return;
     }
@@ -69,58 +45,16 @@ void note_if_no_solution(StudentResult& student) {
         names.push_back(file.path);
     }
     if (names.empty()) {
-        add_problem(student, State::handed_in_nothing,
-                    submission.may_be_in_group
-                        ? "has no file of their own, and the gradebook does not say who is in "
-                          "which group"
-                        : no_submission);
+        student.add_problem(
+            StudentResult::State::handed_in_nothing,
+            submission.may_be_in_group
+                ? "has no file of their own, and the gradebook does not say who is in "
+                  "which group"
+                : no_submission);
     } else {
-        add_problem(student, State::needs_a_person,
-                    "no file has the expected name or defines solve(); there is " +
-                        shorten(join_words(names, "and"), 200));
-    }
-}
-
-// Late work may come without the exercises that were handed in on time.
-void keep_earlier_files(const Submission& submission, const Assignment& assignment,
-                        std::vector<SolutionFile>& found) {
-    std::set<std::string> code_now;
-    std::uint64_t first_now = submission.files.empty() ? 0 : UINT64_MAX;
-    std::uint64_t last_before = 0;
-    for (const auto& [exercise, old] : submission.earlier) {
-        last_before = std::max(last_before, old.order);
-    }
-    for (const SolutionFile& one : found) {
-        code_now.insert(one.sources ? one.chosen.code_sum : "none");
-    }
-    for (const SubmittedFile& file : submission.files) {
-        first_now = std::min(first_now, std::max(file.attempt, file.attachment));
-    }
-    // Otherwise it is the whole submission again, from which the instructor may have taken a file.
-    bool is_addition = submission.is_only_earlier || !submission.problem.empty() ||
-                       (last_before > 0 && first_now > last_before);
-    std::vector<std::pair<SolutionFile*, const ChosenFile*>> unmended;
-    for (std::size_t i = 0; i < found.size(); ++i) {
-        SolutionFile& now = found[i];
-        const auto entry = submission.earlier.find(assignment.exercises[i].suite.name);
-        if (entry == submission.earlier.end()) {
-            now.chosen.problem = submission.is_only_earlier ? assignment.exercises[i].suite.name +
-                                                                  " is new; " + lacks_files
-                                                            : now.chosen.problem;
-            continue;
-        }
-        const ChosenFile& old = entry->second;
-        const bool is_missing = (!now.sources && now.chosen.problem.empty()) || now.is_starter;
-        const bool is_older = now.sources && now.chosen.order > 0 && now.chosen.order < old.order;
-        if (!old.file.empty() && (is_older || (is_missing && !code_now.contains(old.code_sum)))) {
-            now = {.chosen = old};
-            is_addition |= is_missing;
-        } else if (is_missing && !old.problem.empty()) {
-            unmended.emplace_back(&now, &old);
-        }
-    }
-    for (const auto& [now, old] : is_addition ? unmended : decltype(unmended)()) {
-        *now = {.chosen = *old};
+        student.add_problem(StudentResult::State::needs_a_person,
+                            "no file has the expected name or defines solve(); there is " +
+                                shorten(join_words(names, "and"), 200));
     }
 }
 
@@ -135,11 +69,11 @@ std::string emulator_gap(const Mark& mark) {
     return mark.gap.value_or("");
 }
 
-class ClassMarker {
+class ClassJudge {
 public:
-    explicit ClassMarker(const Assignment& assignment) : assignment_(assignment) {
+    explicit ClassJudge(const Assignment& assignment) : assignment_(assignment) {
         for (const AssignedExercise& exercise : assignment.exercises) {
-            markers_.emplace_back(exercise.suite, exercise.speed_against);
+            builders_.emplace_back(exercise.suite, exercise.program ? "" : exercise.speed_against);
             suite_sums_.push_back(suite_sum(exercise));
         }
     }
@@ -151,7 +85,7 @@ public:
         if (submission.problem.empty()) {
             all = find_solutions(submission, assignment_);
         } else {
-            add_problem(student, State::needs_a_person, submission.problem);
+            student.add_problem(StudentResult::State::needs_a_person, submission.problem);
         }
         keep_earlier_files(submission, assignment_, all);
         for (std::size_t i = 0; i < all.size(); ++i) {
@@ -161,17 +95,15 @@ public:
                 result.chosen.problem = submission.problem;
             }
             if (!result.chosen.problem.empty()) {
-                add_problem(student, State::needs_a_person, result.chosen.problem);
-            } else if (const auto& sources = all[i].sources) {
+                student.add_problem(StudentResult::State::needs_a_person, result.chosen.problem);
+            } else if (const auto& sources = result.chosen.sources) {
                 result.chosen.path_sum = mark_key(submission.id, suite.name);
                 result.mark = {submission.student + ": " + sources->name(), result.chosen.path_sum,
                                checksum(joined_text(*sources)), suite_sums_[i]};
-                jobs_.push_back({*result.mark, [&suite, &marker = markers_[i], sources = *sources](
-                                                   Mark begun, const Device& device) {
-                                     return marker.complete(std::move(begun),
-                                                            judge_sources(suite, sources, device),
-                                                            device);
-                                 }});
+                jobs_.push_back(
+                    {*result.mark, [this, i, sources = *sources](Mark begun, const Device& device) {
+                         return judged_mark(i, sources, std::move(begun), device);
+                     }});
             } else if (!result.is_handed_in()) {
                 result.points = points_of(assignment_.exercises[i], {});
             }
@@ -193,23 +125,26 @@ public:
             if (result.chosen.file.empty()) {
                 continue;
             }
-            // A file of an earlier download has no job.
+            // A file that an earlier marking did not keep has no job.
             const std::optional<Mark> job = std::exchange(result.mark, std::nullopt);
             const auto done = marks_.find(result.chosen.path_sum);
             if (done == marks_.end() || (job && !is_mark_of(done->second, *job)) ||
                 (!job && done->second.verdict == Grade::machine_fault)) {
-                add_problem(student, State::machine_fault,
-                            std::string("not marked yet; ") +
-                                (job ? "--resume goes on" : lacks_files));
+                student.add_problem(StudentResult::State::machine_fault,
+                                    std::string("not marked yet; ") +
+                                        (job ? "--resume goes on" : lacks_files));
             } else if (done->second.verdict == Grade::machine_fault) {
-                add_problem(student, State::machine_fault,
-                            "machine fault, which --resume tries again: " + done->second.reason);
+                student.add_problem(StudentResult::State::machine_fault,
+                                    "machine fault, which --resume tries again: " +
+                                        done->second.reason);
             } else if (const std::string gap = emulator_gap(done->second); !gap.empty()) {
-                add_problem(student, State::needs_a_person, "it cannot be judged here: " + gap);
+                student.add_problem(StudentResult::State::needs_a_person,
+                                    "it cannot be judged here: " + gap);
             } else if (result.chosen.may_be_prose && done->second.verdict == Grade::build_error) {
-                add_problem(student, State::needs_a_person,
-                            fmt::format("'{}' may hold more than code, and does not compile: {}",
-                                        result.chosen.file, done->second.reason));
+                student.add_problem(
+                    StudentResult::State::needs_a_person,
+                    fmt::format("'{}' may hold more than code, and does not compile: {}",
+                                result.chosen.file, done->second.reason));
             } else {
                 result.mark = done->second;
                 result.points = points_of(assignment_.exercises[i], *result.mark);
@@ -219,8 +154,20 @@ public:
     }
 
 private:
+    Mark judged_mark(std::size_t index, const Sources& sources, Mark begun, const Device& device) {
+        const auto& [suite, file, points, speed_against, program] = assignment_.exercises[index];
+        if (!program) {
+            return builders_[index].complete(std::move(begun),
+                                             judge_sources(suite, sources, device), device);
+        }
+        Mark mark = builders_[index].complete(
+            std::move(begun), judge_program(suite, *program, sources), suite.emulator);
+        mark.reference_estimate = program->reference_estimate;
+        return mark;
+    }
+
     const Assignment& assignment_;
-    std::deque<MarkBuilder> markers_;
+    std::deque<MarkBuilder> builders_;
     std::vector<std::string> suite_sums_;
     std::vector<MarkingJob> jobs_;
     std::map<std::string, Mark> marks_;
@@ -233,7 +180,31 @@ std::optional<double> StudentResult::tested_grade() const {
     for (const ExerciseResult& result : exercises) {
         sum += earned_points(result.points);
     }
-    return state == State::marked ? std::optional(sum) : std::nullopt;
+    return state >= StudentResult::State::awaits_instructor ? std::optional(sum) : std::nullopt;
+}
+
+std::optional<double> StudentResult::own_grade() const {
+    if (by_hand.grade || state != StudentResult::State::marked) {
+        return by_hand.grade;
+    }
+    const double earned =
+        std::max(0.0, tested_grade().value_or(0) + by_hand.sum() - lateness.penalty);
+    return std::max(0.0, earned + by_hand.correction);
+}
+
+void StudentResult::add_problem(State now, const std::string& text) {
+    state = std::min(state, now);
+    if (problem.find(text) == std::string::npos) {
+        problem += (problem.empty() ? "" : "; ") + text;
+    }
+}
+
+double ByHand::sum() const {
+    double total = 0;
+    for (const auto& [name, given] : points) {
+        total += given;
+    }
+    return total;
 }
 
 std::string mark_key(const std::string& id, const std::string& exercise) {
@@ -259,24 +230,23 @@ void use_sandbox(Assignment& assignment, std::span<const std::filesystem::path> 
         error.what()));
 }
 
-std::vector<StudentResult> mark_students(const Assignment& assignment,
-                                         std::vector<Submission> submissions) {
-    ClassMarker marker(assignment);
-    std::vector<StudentResult> students;
-    for (Submission& submission : submissions) {
-        for (std::string* text : {&submission.id, &submission.student, &submission.feedback_path}) {
-            *text = readable(*text);
-        }
-        marker.add_jobs(students.emplace_back(StudentResult{std::move(submission)}));
-    }
-    marker.judge();
+void judge_students(const Assignment& assignment, std::span<StudentResult> students) {
+    ClassJudge judge(assignment);
     for (StudentResult& student : students) {
-        marker.add_points(student);
+        judge.add_jobs(student);
     }
-    std::ranges::stable_sort(students, {}, [](const StudentResult& student) {
-        return std::pair(student.state, lower_case(student.submission.student));
-    });
-    return students;
+    judge.judge();
+    for (StudentResult& student : students) {
+        judge.add_points(student);
+    }
+}
+
+StudentResult judge_one_student(const Assignment& assignment, const std::filesystem::path& path) {
+    StudentResult student{read_one_submission(path, assignment.file_names())};
+    judge_students(assignment, {&student, 1});
+    return student.state == StudentResult::State::machine_fault
+               ? throw MachineError(student.problem)
+               : student;
 }
 
 } // namespace gpulab::host

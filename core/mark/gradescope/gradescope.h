@@ -17,6 +17,11 @@ struct Autograder {
 Autograder pack_autograder(const std::filesystem::path& assignment_file,
                            const Assignment& assignment);
 
+// Reads from Gradescope's submission_metadata.json who handed the work in and when, and works out
+// the penalty. Throws UsageError.
+void apply_gradescope_deadline(const std::filesystem::path& metadata, Assignment& assignment,
+                               StudentResult& student);
+
 std::string gradescope_results(const Assignment& assignment, const StudentResult& student);
 
 } // namespace gpulab::host

@@ -1,7 +1,11 @@
 #include "mark/gradescope/gradescope.h"
 
+#include "common/errors.h"
+#include "common/files.h"
 #include "common/json.h"
 #include "common/names.h"
+#include "mark/grades/lateness.h"
+#include "mark/output/student_feedback.h"
 
 namespace gpulab::host {
 
@@ -28,6 +32,28 @@ Json test_json(const AssignedExercise& exercise, const ExerciseResult& result,
 
 } // namespace
 
+void apply_gradescope_deadline(const std::filesystem::path& metadata, Assignment& assignment,
+                               StudentResult& student) try {
+    const Json json = parse_json(read_file(metadata));
+    student.by_hand.times =
+        read_arrival_times(json.at("created_at").get<std::string>(), assignment.deadline.time_zone);
+    if (student.by_hand.times.empty()) {
+        throw UsageError(metadata.string() + ": created_at is no time");
+    }
+    for (const Json& user : json.at("users")) {
+        for (const char* key : {"email", "sid", "name"}) {
+            std::string id;
+            read_optional(user, key, id);
+            student.submission.other_ids.insert(student.submission.other_ids.end(),
+                                                {id, id.substr(0, id.find('@'))});
+        }
+    }
+    give_extensions(assignment, {&student, 1}, false);
+    apply_deadline(assignment, {&student, 1}, "", plain_folders);
+} catch (const Json::exception& error) {
+    throw UsageError(fmt::format("cannot read {}: {}", metadata.string(), cause_of(error)));
+}
+
 // Gradescope has no empty grade. The student sees the cause at once, and can hand in again.
 std::string gradescope_results(const Assignment& assignment, const StudentResult& student) {
     Json tests = Json::array();
@@ -49,6 +75,18 @@ std::string gradescope_results(const Assignment& assignment, const StudentResult
                                    {"value", result.mark->estimate->microseconds},
                                    {"order", "asc"}});
         }
+    }
+    for (const PointsPart& late : other_parts(assignment, student)) {
+        // The whole penalty is shown, as what is left of it would give the hidden cases' points
+        // away.
+        score = std::max(0.0, score + late.earned);
+        tests.push_back({{"name", late.name},
+                         {"score", late.earned},
+                         {"max_score", 0},
+                         {"status", "failed"},
+                         {"output", late.reason},
+                         {"output_format", "text"},
+                         {"visibility", "visible"}});
     }
     const std::string output =
         student.problem.empty()

@@ -5,6 +5,9 @@
 #include "process/libraries.h"
 
 #include <fmt/format.h>
+#include <gelf.h>
+
+#include <cstring>
 
 namespace gpulab::host {
 
@@ -23,11 +26,12 @@ cd /autograder/source
 # Where Linux offers no other sandbox, students' code runs as another user.
 chmod -R a+rX gpulab
 chmod a+x /autograder .
+mkdir -p gpulab/lib/gpulab/plugins
 chmod go-rwx assignment gpulab/lib/gpulab/plugins
 chmod a+x gpulab/bin/gpulab gpulab/lib/gpulab/gpulab-emulator-cc
 # A gpulab that cannot work in this image should fail now, and not at the first submission.
 trial=$(mktemp -d)
-LD_LIBRARY_PATH=$PWD/gpulab/lib/system XDG_CACHE_HOME=$trial.cache gpulab/bin/gpulab autograder \
+LD_LIBRARY_PATH=$PWD/gpulab/lib/system TZDIR=$PWD/zoneinfo XDG_CACHE_HOME=$trial.cache gpulab/bin/gpulab autograder \
     assignment/assignment.yaml --submission "$trial" --out "$trial/results.json"
 rm -rf "$trial" "$trial.cache"
 )";
@@ -38,8 +42,9 @@ cd /autograder
 find . -mindepth 1 -maxdepth 1 ! -type l ! -name source -exec chmod go-rwx {} +
 [[ ! -e /tmp/autograder.zip ]] || chmod go-rwx /tmp/autograder.zip
 export LD_LIBRARY_PATH=$PWD/source/gpulab/lib/system XDG_CACHE_HOME=${TMPDIR:-/tmp}/gpulab-cache
+export TZDIR=$PWD/source/zoneinfo
 exec source/gpulab/bin/gpulab autograder source/assignment/assignment.yaml \
-    --submission submission --out results/results.json
+    --submission submission --metadata submission_metadata.json --out results/results.json
 )";
 
 // These come with the C library or the compiler, and must be the image's own.
@@ -50,17 +55,39 @@ bool is_always_installed(const fs::path& library) {
                                [&](const char* start) { return name.starts_with(start); });
 }
 
-// A program names the versions of the symbols that it needs.
-bool needs_later_system(const std::string& bytes) {
-    const auto names_above = [&](std::string_view prefix, long newest) {
-        std::size_t at = 0;
-        while ((at = bytes.find(prefix, at)) != std::string::npos &&
-               std::strtol(&bytes[at += prefix.size()], nullptr, 10) <= newest) {
+bool is_later_than_image(const std::string& version) {
+    return std::ranges::any_of(std::array{"GLIBC_2.35", "GLIBCXX_3.4.30", "CXXABI_1.3.13"},
+                               [&](const std::string& newest) {
+                                   return version.starts_with(newest.substr(0, newest.find('.'))) &&
+                                          strverscmp(version.c_str(), newest.c_str()) > 0;
+                               });
+}
+
+// A program lists the versions of the symbols that it needs.
+bool needs_later_system(std::string bytes) {
+    elf_version(EV_CURRENT);
+    const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_memory(bytes.data(), bytes.size()),
+                                                       elf_end);
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+        GElf_Shdr header{};
+        gelf_getshdr(section, &header);
+        GElf_Verneed library{};
+        Elf_Data* data =
+            header.sh_type == SHT_GNU_verneed ? elf_getdata(section, nullptr) : nullptr;
+        for (std::size_t i = 0, at = 0; data != nullptr && i < header.sh_info;
+             ++i, at += library.vn_next) {
+            gelf_getverneed(data, static_cast<int>(at), &library);
+            GElf_Vernaux version{};
+            for (std::size_t j = 0, own = at + library.vn_aux; j < library.vn_cnt;
+                 ++j, own += version.vna_next) {
+                gelf_getvernaux(data, static_cast<int>(own), &version);
+                if (is_later_than_image(elf_strptr(elf.get(), header.sh_link, version.vna_name))) {
+                    return true;
+                }
+            }
         }
-        return at != std::string::npos;
-    };
-    return names_above("GLIBC_2.", 35) || names_above("GLIBCXX_3.4.", 30) ||
-           names_above("CXXABI_1.3.", 13);
+    }
+    return false;
 }
 
 class Packer {
@@ -121,6 +148,16 @@ void add_gpulab(Packer& packer) {
     }
 }
 
+void add_input(Packer& packer, const fs::path& file, const fs::path& written,
+               const fs::path& folder) {
+    if (written.is_absolute() || *written.begin() == "..") {
+        throw UsageError(fmt::format(
+            "{} cannot go into the autograder: put it in {} or below, and give its path from there",
+            written.string(), folder.string()));
+    }
+    packer.add_text("assignment" / written, read_file(file));
+}
+
 void add_exercise(Packer& packer, const Suite& suite, const fs::path& folder) {
     const fs::path& plugin =
         suite.work.catalog.find_plugin(suite.cases().front().lab, "emulator")->file;
@@ -132,13 +169,7 @@ void add_exercise(Packer& packer, const Suite& suite, const fs::path& folder) {
             if (std::ranges::count(suite.work.session.inputs, input) == 0) {
                 continue;
             }
-            if (written.is_absolute() || *written.begin() == "..") {
-                throw UsageError(
-                    fmt::format("{} cannot go into the autograder: put it in {} or below, "
-                                "and give its path from there",
-                                written.string(), folder.string()));
-            }
-            packer.add_file(input, "assignment" / written);
+            add_input(packer, input, written, folder);
         }
     }
 }
@@ -146,13 +177,30 @@ void add_exercise(Packer& packer, const Suite& suite, const fs::path& folder) {
 } // namespace
 
 Autograder pack_autograder(const fs::path& assignment_file, const Assignment& assignment) {
+    const Deadline& deadline = assignment.deadline;
+    if (deadline.per_day > 0 && deadline.time_zone.empty()) {
+        throw UsageError("Gradescope gives each time with its zone, so 'late' needs the "
+                         "assignment's time_zone, such as Europe/Paris");
+    }
     Packer packer;
+    for (const std::string& zone : deadline.zones) {
+        if (!zone_file(zone).empty()) {
+            packer.add_file(zone_file(zone), "zoneinfo/" + zone);
+        }
+    }
     packer.add_text("setup.sh", setup_script, true);
     packer.add_text("run_autograder", run_script, true);
     packer.add_file(assignment_file, "assignment/assignment.yaml");
     add_gpulab(packer);
+    const fs::path folder = fs::absolute(assignment_file).parent_path();
     for (const AssignedExercise& exercise : assignment.exercises) {
-        add_exercise(packer, exercise.suite, fs::absolute(assignment_file).parent_path());
+        if (!exercise.program) {
+            add_exercise(packer, exercise.suite, folder);
+            continue;
+        }
+        for (const fs::path& path : exercise.program->paths) {
+            add_input(packer, folder / path, path, folder);
+        }
     }
     packer.add_libraries();
     return packer.finish();

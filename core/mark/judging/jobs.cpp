@@ -58,7 +58,7 @@ JournalWriter open_journal(const Suite& suite, JournalHeader header) {
     return {folder, header, suite.options.resume};
 }
 
-// The first release stored a mark as a case, with these four values.
+// A journal may hold a mark as a case, with these four values.
 Mark mark_from_case(const CaseResult& stored, const JournalHeader& header) {
     const auto value = [&](const char* name) {
         const Scalar* found = find_named(stored.values, name);
@@ -80,7 +80,7 @@ Mark mark_from_case(const CaseResult& stored, const JournalHeader& header) {
             stored.time};
 }
 
-// Release 1.0.0 stored a gap as a build error in these words.
+// A stored mark with no `gap` has one as a build error in these words.
 Mark with_gap(Mark mark) {
     if (!mark.gap && mark.verdict == Grade::build_error &&
         (matches_pattern("*: error: the emulator*", mark.reason) ||

@@ -1,7 +1,8 @@
-// Presents a class's marks: marks.csv, feedback.zip, class.html and the terminal's summary.
+// Presents a class's marks: the sheets, feedback.zip, class.html and the terminal's summary.
 #pragma once
 
-#include "mark/grades/students.h"
+#include "mark/copies/copies.h"
+#include "mark/grades/regrades.h"
 
 namespace gpulab::host {
 
@@ -9,8 +10,17 @@ std::string marks_csv(const Assignment& assignment, std::span<const StudentResul
 // `others` go in too, unless a student's feedback has the same path.
 std::string feedback_zip(const Assignment& assignment, std::span<const StudentResult> students,
                          std::span<const ZipEntry> others);
-std::string class_html(const Assignment& assignment, std::span<const StudentResult> students);
-std::string class_view(const Assignment& assignment, std::span<const StudentResult> students);
+std::string changes_csv(std::span<const Regrade> regrades);
+std::string copies_csv(std::span<const LikelyCopy> copies);
+// `copies` point into `students`.
+std::string class_html(const Assignment& assignment, std::span<const StudentResult> students,
+                       std::span<const Regrade> regrades, std::span<const LikelyCopy> copies);
+std::string class_view(const Assignment& assignment, std::span<const StudentResult> students,
+                       std::span<const Regrade> regrades);
+
+inline bool has_page(const StudentResult& student) {
+    return !student.submission.id.empty() && !student.submission.is_only_listed;
+}
 
 // The mark's verdict, or "missing" if no file was handed in. Empty if it could not be marked.
 std::string verdict_text(const ExerciseResult& result);

@@ -134,6 +134,10 @@ std::string Sheet::bytes() const {
     return result;
 }
 
+std::string without_formula_guard(const std::string& cell) {
+    return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
+}
+
 std::optional<double> number_in_cell(std::string_view cell) {
     std::string text = folded(cell);
     if (text.find(',') != std::string::npos && text.find('.') != std::string::npos) {

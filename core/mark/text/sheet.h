@@ -17,6 +17,7 @@ public:
 
     // Row 0 has the titles.
     std::size_t rows() const { return rows_.size(); }
+    std::size_t columns(std::size_t row) const { return rows_[row].size(); }
     std::vector<std::string> titles() const;
     // Without quotes or spaces around it. A short row has empty cells at its end.
     std::string cell(std::size_t row, std::size_t column) const;
@@ -44,6 +45,9 @@ private:
     std::set<std::size_t> left_out_rows_;
     std::set<std::size_t> left_out_columns_;
 };
+
+// gpulab writes an apostrophe before a text that a spreadsheet would take for a formula.
+std::string without_formula_guard(const std::string& cell);
 
 // With a decimal point or comma, and the other between the thousands.
 std::optional<double> number_in_cell(std::string_view cell);

@@ -95,6 +95,26 @@ bool could_be_same(std::string_view a, std::string_view b) {
                                [&](const std::string& one) { return readings.contains(one); });
 }
 
+bool is_one_of(std::string_view title, std::initializer_list<std::string_view> titles) {
+    return std::ranges::any_of(titles, std::bind_front(same_name, title));
+}
+
+bool is_named_after(std::string_view name, std::string_view student) {
+    const std::string text = folded(name);
+    return could_be_same(name, student) ||
+           std::ranges::any_of(words_in(folded(student)), [&](const std::string& word) {
+               return word.size() > 1 && std::isdigit(static_cast<unsigned char>(word[0])) == 0 &&
+                      text.find(word) != std::string::npos;
+           });
+}
+
+std::string_view without_bracketed_number(std::string_view name) {
+    const std::size_t open = name.rfind(" (");
+    const bool is_numbered = open != name.npos && name.ends_with(')') &&
+                             name.find_first_not_of("0123456789", open + 2) == name.size() - 1;
+    return is_numbered ? name.substr(0, open) : name;
+}
+
 std::vector<std::string> words_in(std::string_view text) {
     std::vector<std::string> words;
     boost::split(words, text, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });

@@ -24,6 +24,15 @@ std::string folded(std::string_view text);
 
 bool could_be_same(std::string_view a, std::string_view b);
 
+// In any letter case.
+bool is_one_of(std::string_view title, std::initializer_list<std::string_view> titles);
+
+// Whether a file's or a folder's name has a word of the student's, as a group's would not.
+bool is_named_after(std::string_view name, std::string_view student);
+
+// "Week 3 (4711)" gives "Week 3". Canvas numbers its titles so, and a browser a second download.
+std::string_view without_bracketed_number(std::string_view name);
+
 // Split at ASCII's spaces and punctuation.
 std::vector<std::string> words_in(std::string_view text);
 

@@ -1,22 +1,22 @@
 // A class's marks. Those who need the instructor come first.
 
-function pointsText(points) {
-  return String(Math.round(points * 100) / 100);
-}
-
-function numberCell(text) {
-  return el('td.number', String(text));
+function nameLink(student) {
+  return student.page ? el('a', {href: student.page}, student.name) : student.name;
 }
 
 function nameCell(student) {
-  return el('td', student.name, ' ', student.late && badge('late', 'warn'));
+  return el('td', nameLink(student), ' ', student.late && badge('late', 'warn'));
+}
+
+function gradeCell(grade) {
+  return numberCell(grade === null ? 'none' : pointsText(grade));
 }
 
 // Lists of the items that have the same key, the longest first.
 function groupsOf(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
-    groups.set(keyOf(item), [...groups.get(keyOf(item)) ?? [], item]);
+    groups.set(keyOf(item), groups.get(keyOf(item)) ?? []).get(keyOf(item)).push(item);
   }
   return [...groups.values()].sort((a, b) => b.length - a.length);
 }
@@ -35,7 +35,7 @@ function withoutGradeSection(students) {
 function spreadSection(grades, possible) {
   const counts = Array(11).fill(0);
   for (const grade of grades) {
-    ++counts[possible > 0 ? Math.floor(10 * grade / possible + 1e-9) : 10];
+    ++counts[possible > 0 ? Math.max(0, Math.min(10, Math.floor(10 * grade / possible + 1e-9))) : 10];
   }
   const sorted = [...grades].sort((a, b) => a - b);
   const median = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
@@ -47,43 +47,52 @@ function spreadSection(grades, possible) {
       el('div.column', {style: `height: ${140 * count / Math.max(...counts)}px`}), label(tenth))))));
 }
 
-function findingsCard(entries) {
-  const found = entries.flatMap(({findings}) => Object.entries(findings));
-  const rows = groupsOf(found, ([kind]) => kind).slice(0, 10).map((group) => el('tr',
-    el('td.variant', group[0][0].replaceAll('_', ' ')), numberCell(group.length), el('td.reason', group[0][1])));
-  return card('Commonest findings', rows, ['kind', '>students', 'example'], 'Nothing was found.');
+function mistakesCard(entries) {
+  const found = entries.flatMap((entry) => Object.entries(entry.findings).map(([kind, text]) => ({kind, text, entry})));
+  const rows = groupsOf(found, ({kind}) => kind).slice(0, 10).map((group) => el('tr',
+    el('td.variant', inWords(group[0].kind)), numberCell(group.length), el('td.reason', group[0].text),
+    el('td', nameLink(group[0].entry))));
+  return card('Commonest mistakes', rows, ['kind', '>students', 'example', 'by'], 'Nothing was found.');
 }
 
-function identicalCard(entries, starter) {
-  const rows = groupsOf(entries.filter(({code}) => code), ({code}) => code)
-    .filter((group) => group.length > 1)
-    .map((group) => el('tr', numberCell(group.length), el('td.wide', group.map(({name}) => name).join(' · '),
-      ' ', group[0].code === starter && badge('the starter, unchanged', 'quiet'))));
-  return card('Identical apart from spacing and comments', rows, ['>files', 'students'], 'No two files are.');
+function copiesSection(copies, students) {
+  const rows = copies.map(({first, second, similarity, exercises}) => el('tr',
+    el('td', nameLink(students[first])), el('td', nameLink(students[second])),
+    numberCell(`${Math.round(100 * similarity)}%`), el('td', exercises.join(', '))));
+  return rows.length > 0 && section('copies', 'Likely copies', 'for you to read; they change no grade',
+    el('div.card', table(['student', 'and', '>similarity', 'in'], rows)));
+}
+
+function regradesSection(regrades) {
+  const rows = regrades.map(({student, before, after, why}) => el('tr',
+    el('td', student), gradeCell(before), gradeCell(after), el('td.reason', why)));
+  return rows.length > 0 && section('regrades', 'Changed grades', 'since the run before this one',
+    el('div.card', table(['student', '>before', '>now', 'why'], rows)));
 }
 
 function fastestCard(entries) {
   const isTimed = entries.some(({ms}) => ms);
   const cost = (entry) => isTimed ? entry.ms : entry.estimate;
   const rows = entries.filter(cost).sort((a, b) => cost(a) - cost(b)).slice(0, 10).map((entry) => el('tr',
-    el('td', entry.name), numberCell(isTimed ? entry.ms.toFixed(4) : entry.estimate.toFixed(1))));
+    el('td', nameLink(entry)), numberCell(isTimed ? entry.ms.toFixed(4) : entry.estimate.toFixed(1))));
   return card(['Fastest solutions', !isTimed && el('small', 'nothing was timed, so by estimates')], rows,
     ['student', isTimed ? '>ms' : '>estimated microseconds'], 'No solution passed.');
 }
 
 function exerciseSection(exercise, index, students) {
-  const entries = students.map((student) => ({name: student.name, ...student.results[index]}));
+  const entries = students.map((student) => ({name: student.name, page: student.page, ...student.results[index]}));
   const passed = entries.filter(({verdict}) => verdict === 'passed').length;
   return section(`exercise-${index}`, exercise.name, `${passed} passed`,
-    findingsCard(entries), identicalCard(entries, exercise.starter), fastestCard(entries));
+    mistakesCard(entries), fastestCard(entries));
 }
 
 function studentsSection(students, exercises) {
-  const rows = students.map((student) => el('tr', nameCell(student), numberCell(pointsText(student.grade)),
+  const rows = students.map((student) => el('tr', nameCell(student), gradeCell(student.grade),
     student.results.map(({verdict, points, file}) => el('td', {title: file},
-      statusBadge(verdict.replaceAll('_', ' ')), ' ', pointsText(points)))));
+      statusBadge(inWords(verdict)), ' ', pointsText(points))),
+    el('td.muted', student.grade === null && student.problem)));
   return rows.length > 0 && section('students', 'Students', '',
-    el('div.card', table(['student', '>grade', ...exercises.map(({name}) => name)], rows)));
+    el('div.card', table(['student', '>grade', ...exercises.map(({name}) => name), ''], rows)));
 }
 
 function main() {
@@ -94,8 +103,10 @@ function main() {
     el('header', el('h1', data.title),
       facts([['students', String(data.students.length)], ['device', data.device], ['seed', data.seed]])),
     data.remarks.map((remark) => el('p.notice.warn', remark)),
-    withoutGradeSection(data.students.filter(({grade}) => grade === null)),
+    withoutGradeSection(data.students.filter(({grade, tested}) => grade === null && !tested)),
+    regradesSection(data.regrades),
     spreadSection(graded.map(({grade}) => grade), data.possible),
     data.exercises.map((exercise, index) => exerciseSection(exercise, index, data.students)),
-    studentsSection(graded, data.exercises)));
+    copiesSection(data.copies, data.students),
+    studentsSection(data.students.filter(({grade, tested}) => grade !== null || tested), data.exercises)));
 }

@@ -1,4 +1,4 @@
-#include "mark/sites/written_time.h"
+#include "mark/text/written_time.h"
 
 #include "mark/text/spelling.h"
 
@@ -11,7 +11,7 @@ namespace gpulab::host {
 
 namespace {
 
-// How each month's name starts, in Brightspace's languages. Chinese, Japanese and Korean use
+// How each month's name starts, in the sites' languages. Chinese, Japanese and Korean use
 // numbers.
 constexpr std::array<std::string_view, 12> month_starts{
     "jan ene gen oca ion sty يناير जन",  "feb fev fév şub chw lut فبراير फ",
@@ -42,23 +42,21 @@ int hour_of_day(int hour, const std::string& text) {
                                               : hour;
 }
 
-} // namespace
-
-std::vector<std::string> read_written_time(const std::string& written) {
+std::vector<std::string> readings_of(const std::string& text) {
     static const std::regex digits(R"(\d{1,6})");
-    const std::string text = folded(written);
     std::vector<int> numbers;
     for (std::sregex_iterator at(text.begin(), text.end(), digits), end; at != end; ++at) {
         numbers.push_back(std::stoi(at->str()));
     }
     const std::set<int> months = months_named_in(text);
     const std::size_t in_date = months.empty() ? 3 : 2;
-    if (months.size() > 1 || numbers.size() <= in_date || numbers.size() > in_date + 2) {
+    if (months.size() > 1 || numbers.size() <= in_date || numbers.size() > in_date + 3) {
         return {};
     }
     // A name cannot hold a colon, so the site drops it or puts something else there.
-    const int clock =
-        numbers.size() == in_date + 1 ? numbers.back() : 100 * numbers[in_date] + numbers.back();
+    const int clock = numbers.size() == in_date + 1 ? numbers.back()
+                                                    : 100 * numbers[in_date] + numbers[in_date + 1];
+    const int seconds = numbers.size() == in_date + 3 ? numbers.back() : 0;
     const int hour = hour_of_day(clock / 100, text);
     const bool starts_with_year = numbers[0] > 31;
     const int year = starts_with_year ? numbers[0] : numbers[in_date - 1];
@@ -68,9 +66,9 @@ std::vector<std::string> read_written_time(const std::string& written) {
     std::vector<std::string> times;
     const auto add = [&](int month, int day) {
         if (year > 1999 && year < 3000 && month >= 1 && month <= 12 && day >= 1 && day <= 31 &&
-            hour < 24 && clock % 100 < 60) {
-            times.push_back(
-                fmt::format("{}-{:02}-{:02}-{:02}-{:02}-00", year, month, day, hour, clock % 100));
+            hour < 24 && clock % 100 < 60 && seconds < 60) {
+            times.push_back(fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}", year, month, day, hour,
+                                        clock % 100, seconds));
         }
     };
     if (!months.empty()) {
@@ -85,6 +83,18 @@ std::vector<std::string> read_written_time(const std::string& written) {
         }
     }
     return times;
+}
+
+} // namespace
+
+std::vector<std::string> read_written_time(const std::string& written) {
+    constexpr std::size_t longest = 100;
+    const std::string text = written.size() > longest ? "" : folded(written);
+    const std::vector<std::string> times = readings_of(text);
+    // A day of the week may start as a month does: "mardi 6 octobre".
+    const std::size_t space = std::min(text.find(' '), text.size());
+    return times.empty() && months_named_in(text).size() > 1 ? readings_of(text.substr(space))
+                                                             : times;
 }
 
 } // namespace gpulab::host
