@@ -2,6 +2,7 @@
 
 #include "check/cache.h"
 #include "check/sandbox.h"
+#include "common/errors.h"
 #include "common/files.h"
 
 #include <fmt/format.h>
@@ -16,6 +17,32 @@ namespace fs = std::filesystem;
 constexpr const char* messages_file = "messages.txt";
 constexpr const char* gap_file = "gap.txt";
 constexpr const char* sources_folder = "sources";
+constexpr const char* headers_folder = "headers";
+constexpr const char* headers_file = "headers.so"; // its ending must be that of the output
+constexpr std::array header_endings{".host.pch", ".device.pch"};
+
+ToolRun run_compiler(const BuildRequest& request, const fs::path& folder);
+
+// They are made once for a process, since nothing tells when the system's headers change. Each
+// build gets copies, so that the sandbox needs to show no other folder.
+void copy_precompiled_headers(const std::vector<std::string>& command, const fs::path& to) {
+    static std::mutex mutex;
+    static std::map<std::vector<std::string>, TemporaryFolder> made;
+    const std::lock_guard lock(mutex);
+    const fs::path& folder = made.try_emplace(command, cache_folder()).first->second.path();
+    if (!exists(folder / headers_file)) {
+        BuildRequest request{command, headers_file};
+        request.command.insert(request.command.end(),
+                               {"--precompile", tree_root() / "include/gpulab/solution_entry.h"});
+        if (const ToolRun run = run_compiler(request, folder); !run.succeeded()) {
+            throw MachineError("CUDA's own headers cannot be compiled:\n" + run.output);
+        }
+    }
+    create_folder(to);
+    for (const std::string ending : header_endings) {
+        fs::copy_file(folder / (headers_file + ending), to / (headers_file + ending));
+    }
+}
 
 ToolRun run_compiler(const BuildRequest& request, const fs::path& folder) {
     const fs::path sources = folder / sources_folder;
@@ -31,6 +58,10 @@ ToolRun run_compiler(const BuildRequest& request, const fs::path& folder) {
     command.insert(command.end(), {"-o", folder / request.output});
     if (request.is_for_emulator) {
         command.insert(command.end(), {"--gap-file", folder / gap_file});
+    }
+    if (request.uses_precompiled_headers) {
+        copy_precompiled_headers(request.command, folder / headers_folder);
+        command.insert(command.end(), {"--precompiled", folder / headers_folder / headers_file});
     }
     if (!request.rules) {
         return run_tool(std::move(command), request.limit);
@@ -67,6 +98,7 @@ BuildOutcome run_build(const BuildRequest& request) {
         if (!run.succeeded()) {
             return {std::nullopt, std::move(run), gap_in(folder.path())};
         }
+        fs::remove_all(folder.path() / headers_folder);
         write_scratch_files(folder.path(), {{messages_file, run.output}});
         entry = keep_in_cache(key, folder);
     }

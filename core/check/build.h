@@ -12,11 +12,12 @@ struct BuildRequest {
     std::vector<std::string> command; // without the output, or any of `sources`
     std::string output;               // the name of the file to make
     bool is_for_emulator = true;
-    Sources sources{};                   // that are written into the folder
-    std::vector<std::string> compiled{}; // those of them that the compiler is given
-    std::vector<std::string> searched{}; // the subfolders in which it looks for headers
-    std::string key{};                   // anything else that the output depends on
-    std::optional<ClassRules> rules{};   // if the sources are a submission's
+    Sources sources{};                     // that are written into the folder
+    std::vector<std::string> compiled{};   // those of them that the compiler is given
+    std::vector<std::string> searched{};   // the subfolders in which it looks for headers
+    std::string key{};                     // anything else that the output depends on
+    std::optional<ClassRules> rules{};     // if the sources are a submission's
+    bool uses_precompiled_headers = false; // which change only the time that it takes
     std::chrono::minutes limit{5};
 };
 

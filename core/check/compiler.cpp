@@ -136,13 +136,15 @@ Build build_and_inspect(const BuildRequest& request, Sources faultless) {
 
 Build compile(const Sources& sources, const Capabilities& device,
               const std::optional<ClassRules>& rules, std::span<const std::string> allowed) {
-    return build_and_inspect({.command = command_for(device, allowed),
-                              .output = "solution.so",
-                              .is_for_emulator = device.kind == "emulator",
-                              .sources = sources,
-                              .compiled = {std::string(main_source)},
-                              .rules = rules},
-                             with_empty_solve(sources));
+    return build_and_inspect(
+        {.command = command_for(device, allowed),
+         .output = "solution.so",
+         .is_for_emulator = device.kind == "emulator",
+         .sources = sources,
+         .compiled = {std::string(main_source)},
+         .rules = rules,
+         .uses_precompiled_headers = device.kind == "emulator" && rules && rules->precompiles},
+        with_empty_solve(sources));
 }
 
 Build compile_program(const Sources& sources, const ProgramRecipe& recipe,

@@ -27,6 +27,7 @@ struct ClassRules {
     bool looks_past_faults = false; // to see whether a case with a race has the right answers
     std::set<std::string> hidden{}; // the ids of the suite's last cases
     std::filesystem::path folder{}; // that a student's paths start from, if the student runs this
+    bool precompiles = false;       // CUDA's headers, which pays from the third file on
 };
 
 struct Suite {

@@ -239,6 +239,9 @@ ExitCode mark_class(const ClassOptions& options) {
 
     for (AssignedExercise& exercise : assignment.exercises) {
         exercise.suite.options.out = out;
+        if (auto& rules = exercise.suite.class_rules) {
+            rules->precompiles = students.size() > 2;
+        }
     }
     if (const std::string& remark = assignment.exercises.front().suite.choice.remark;
         !remark.empty()) {

@@ -124,6 +124,15 @@ public:
         return host + device.get();
     }
 
+    std::string precompiled() const {
+        auto device = std::async(std::launch::async, [&] {
+            checked(precompile(device_command(), gaps_, job_.output + ".device.pch"));
+        });
+        checked(precompile(host_command({}), gaps_, job_.output + ".host.pch"));
+        device.get();
+        return "";
+    }
+
     std::string ptx() const { return compile_for_device().checked_ptx; }
 
     std::string dependencies() const {
@@ -211,6 +220,12 @@ private:
                                job_.has_device_launches ? Arguments{"-fgpu-rdc", "-D__CUDACC_RDC__"}
                                                         : Arguments()});
         }
+        if (is_cuda() && !job_.precompiled.empty()) {
+            const bool is_device = std::ranges::count(side, "--cuda-device-only") > 0;
+            language.insert(
+                language.end(),
+                {"-include-pch", job_.precompiled + (is_device ? ".device.pch" : ".host.pch")});
+        }
         // A hidden visibility keeps each solution's names to itself.
         if (job_.is_shared && job_.is_always_checked) {
             language.emplace_back("-fvisibility=hidden");
@@ -239,6 +254,11 @@ std::string compile(const Toolchain& toolchain, const Job& job, const SourceFile
 std::string preprocessed_text(const Toolchain& toolchain, const Job& job,
                               const SourceFile& source) {
     return Compilation(toolchain, job, source).explaining_failure(&Compilation::preprocessed);
+}
+
+std::string precompile_headers(const Toolchain& toolchain, const Job& job,
+                               const SourceFile& source) {
+    return Compilation(toolchain, job, source).explaining_failure(&Compilation::precompiled);
 }
 
 std::string ptx_text(const Toolchain& toolchain, const Job& job, const SourceFile& source) {

@@ -12,6 +12,10 @@ std::string compile(const Toolchain& toolchain, const Job& job, const SourceFile
 // The C++ that the compiler would be given, with line markers.
 std::string preprocessed_text(const Toolchain& toolchain, const Job& job, const SourceFile& source);
 
+// Writes OUTPUT.host.pch and OUTPUT.device.pch. Reading headers is most of a small file's time.
+std::string precompile_headers(const Toolchain& toolchain, const Job& job,
+                               const SourceFile& source);
+
 // Its device code, which only the emulator can load.
 std::string ptx_text(const Toolchain& toolchain, const Job& job, const SourceFile& source);
 

@@ -180,6 +180,8 @@ void build(const Job& job) {
         return write_each(toolchain, job, ptx_text);
     case Action::preprocess:
         return write_each(toolchain, job, preprocessed_text);
+    case Action::precompile:
+        return write_each(toolchain, job, precompile_headers);
     case Action::dependencies:
         return write_each(toolchain, job, dependency_rule);
     }

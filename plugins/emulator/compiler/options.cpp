@@ -87,6 +87,10 @@ private:
             is_always_checked_ = value_ == "all";
         } else if (option({"--gap-file"})) {
             job_.gap_file = value_;
+        } else if (flag({"--precompile"})) {
+            job_.action = Action::precompile;
+        } else if (option({"--precompiled"})) {
+            job_.precompiled = value_;
         } else if (flag({"--solution"})) {
             is_for_device_of_labs_ = true;
         } else if (flag({"--nvcc-check"})) {

@@ -24,6 +24,7 @@ enum class Action {
     device_code,  // -ptx, and the like
     preprocess,   // -E: for the host, and then for the device
     dependencies, // -M
+    precompile,   // the headers that every CUDA file starts with
 };
 
 struct Job {
@@ -31,7 +32,8 @@ struct Job {
     std::vector<SourceFile> sources;
     std::string output;
     std::string gap_file;
-    Arguments compiler; // if not $CXX
+    std::string precompiled; // what --precompile wrote with the same flags
+    Arguments compiler;      // if not $CXX
     Arguments preprocessor_flags;
     Arguments dependency_flags;
     Arguments compiler_flags;

@@ -124,10 +124,6 @@ private:
         if (function == nullptr) {
             return;
         }
-        if (function->getIdentifier() != nullptr &&
-            function->getName() == "gpulab_emulator_name_buffer") {
-            naming_function_ = function;
-        }
         const SourceManager& sources = context_->getSourceManager();
         if (function->doesThisDeclarationHaveABody() && function->getLocation().isValid() &&
             !sources.isInSystemHeader(function->getLocation()) &&
@@ -222,8 +218,7 @@ private:
     // cudaMalloc(&out, n) becomes cudaMalloc((gpulab_emulator_name_buffer("out"), &out), n).
     void name_buffer(CallExpr* call) const {
         const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-        if (callee == nullptr || naming_function_ == nullptr ||
-            callee->getIdentifier() == nullptr || call->getNumArgs() == 0 ||
+        if (callee == nullptr || callee->getIdentifier() == nullptr || call->getNumArgs() == 0 ||
             !(callee->getName().starts_with("cudaMalloc") ||
               callee->getName() == "cudaHostAlloc") ||
             callee->getName().ends_with("Array")) {
@@ -231,20 +226,23 @@ private:
         }
         Expr* const argument = call->getArg(0);
         const std::string name = pointer_name(*argument, *context_);
-        if (name.empty()) {
+        auto* const namer = context_->getTranslationUnitDecl()
+                                ->lookup(&context_->Idents.get("gpulab_emulator_name_buffer"))
+                                .find_first<FunctionDecl>();
+        if (name.empty() || namer == nullptr) {
             return;
         }
         const SourceLocation at = call->getExprLoc();
         Expr* text = StringLiteral::Create(
             *context_, name, StringLiteralKind::Ordinary, false,
             context_->getStringLiteralArrayType(context_->CharTy, name.size()), at);
-        Expr* function = DeclRefExpr::Create(*context_, {}, {}, naming_function_, false, at,
-                                             naming_function_->getType(), VK_LValue);
+        Expr* function =
+            DeclRefExpr::Create(*context_, {}, {}, namer, false, at, namer->getType(), VK_LValue);
         Expr* naming = CallExpr::Create(
             *context_,
             cast_to(context_->getPointerType(function->getType()), CK_FunctionToPointerDecay,
                     function),
-            {cast_to(naming_function_->getParamDecl(0)->getType(), CK_ArrayToPointerDecay, text)},
+            {cast_to(namer->getParamDecl(0)->getType(), CK_ArrayToPointerDecay, text)},
             context_->VoidTy, VK_PRValue, at, {});
         call->setArg(0, BinaryOperator::Create(*context_, naming, argument, BO_Comma,
                                                argument->getType(), argument->getValueKind(),
@@ -256,7 +254,6 @@ private:
     }
 
     ASTContext* context_ = nullptr;
-    FunctionDecl* naming_function_ = nullptr;
 };
 
 // %0 and %[name] are operands, and the other signs have meanings of their own.

@@ -71,7 +71,7 @@ public:
         if (file && gaps_.is_of_toolkit(path.str())) {
             return std::make_error_code(std::errc::no_such_file_or_directory);
         }
-        if (file && owner_of(path.str()) == Owner::program) {
+        if (file && owner_of(path.str()) == Owner::program && !path.str().ends_with(".pch")) {
             return std::make_unique<ProgramFile>(std::move(*file));
         }
         return file;

@@ -85,9 +85,10 @@ private:
     std::vector<SourceError>& errors_;
 };
 
-class MakeCode : public clang::EmitLLVMOnlyAction {
+template <class Action>
+class Annotated : public Action {
 public:
-    using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+    using Action::Action;
 
 protected:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -97,7 +98,7 @@ protected:
         }
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(make_annotator());
-        consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+        consumers.push_back(Action::CreateASTConsumer(compiler, file));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 };
@@ -147,9 +148,16 @@ Code::~Code() = default;
 Parsed parse(const Arguments& command, const GapTable& gaps) {
     Parsed parsed;
     parsed.code.context = std::make_unique<llvm::LLVMContext>();
-    MakeCode action(parsed.code.context.get());
+    Annotated<clang::EmitLLVMOnlyAction> action(parsed.code.context.get());
     run(action, command, gaps, "", parsed);
     parsed.code.module = action.takeModule();
+    return parsed;
+}
+
+Parsed precompile(const Arguments& command, const GapTable& gaps, const std::string& output) {
+    Parsed parsed;
+    Annotated<clang::GeneratePCHAction> action;
+    run(action, command, gaps, output, parsed);
     return parsed;
 }
 

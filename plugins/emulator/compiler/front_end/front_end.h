@@ -32,5 +32,7 @@ struct Parsed {
 // `command` is as for clang++. Headers of the table's are not found in a CUDA Toolkit.
 Parsed parse(const Arguments& command, const GapTable& gaps);
 Parsed preprocess(const Arguments& command, const GapTable& gaps, const std::string& output);
+// Writes a precompiled header, which `parse` can be given with -include-pch.
+Parsed precompile(const Arguments& command, const GapTable& gaps, const std::string& output);
 
 } // namespace gpulab::emulator
