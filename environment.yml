@@ -14,6 +14,7 @@ dependencies:
   - nlohmann_json
   - fmt
   - pugixml
+  - simdjson
   - libutf8proc
   - zlib
   - libarchive

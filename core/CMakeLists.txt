@@ -2,6 +2,7 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 find_package(Threads REQUIRED)
 find_library(GPULAB_SECCOMP_LIBRARY seccomp REQUIRED)
@@ -31,7 +32,7 @@ target_precompile_headers(gpulab_core PRIVATE
     ${GPULAB_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
 target_link_libraries(gpulab_core
     PUBLIC gpulab_support fmt::fmt nlohmann_json::nlohmann_json
-    PRIVATE gpulab_backend gpulab_libarchive Boost::program_options pugixml::pugixml Threads::Threads ${CMAKE_DL_LIBS}
+    PRIVATE gpulab_backend gpulab_libarchive Boost::program_options pugixml::pugixml simdjson::simdjson Threads::Threads ${CMAKE_DL_LIBS}
             ${GPULAB_UTF8PROC} ${GPULAB_SECCOMP_LIBRARY}
             # yaml-cpp 0.7 has no namespaced target.
             $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
@@ -47,6 +48,8 @@ gpulab_embed_page(gpulab_core class report/page/page.css report/page/dom.js mark
                   mark/output/class_page/*)
 gpulab_embed_page(gpulab_core student report/page/page.css report/page/dom.js mark/output/points.js
                   mark/output/student_page/*)
+gpulab_embed_page(gpulab_core history report/page/page.css report/page/dom.js report/page/format.js
+                  report/page/chart.js report/history_page/*)
 
 add_executable(gpulab cli/main.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_core)

@@ -6,7 +6,7 @@ project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
     g++ cmake ninja-build pkg-config ca-certificates tzdata
     libboost-dev libdw-dev libboost-program-options-dev
-    libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev libutf8proc-dev zlib1g-dev
+    libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev libsimdjson-dev libutf8proc-dev zlib1g-dev
     libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libzstd-dev nettle-dev
     bubblewrap libseccomp-dev
     liblapacke-dev libblas-dev libprimesieve-dev doctest-dev

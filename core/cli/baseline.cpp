@@ -36,11 +36,13 @@ std::vector<Option> baseline_options() {
     return options;
 }
 
+double read_threshold(const CommandLine& line) {
+    const auto text = line.value("threshold");
+    return text ? parse_threshold(*text) : ComparisonRules().threshold;
+}
+
 Baseline read_baseline(const std::string& path, const CommandLine& line) {
-    ComparisonRules rules{.any_device = line.has("any-device")};
-    if (const auto threshold = line.value("threshold")) {
-        rules.threshold = parse_threshold(*threshold);
-    }
+    const ComparisonRules rules{read_threshold(line), line.has("any-device")};
     return {path, read_results(path), rules};
 }
 

@@ -21,4 +21,7 @@ std::optional<Baseline> read_baseline(const CommandLine& line);
 // For --rerun-failed: a line about the regressions of the run in this folder, if it had any.
 std::string regressions_remark(const std::filesystem::path& folder);
 
+// The value of --threshold, as a fraction.
+double read_threshold(const CommandLine& line);
+
 } // namespace gpulab::host

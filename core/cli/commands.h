@@ -13,6 +13,7 @@ Command confine_command();
 Command describe_command();
 Command devices_command();
 Command emulate_command();
+Command history_command();
 Command list_command();
 Command mark_command();
 Command merge_command();
@@ -27,11 +28,11 @@ Command worker_command();
 
 // In the order of `gpulab --help`.
 inline std::vector<Command> all_commands() {
-    return {run_command(),     list_command(),    describe_command(),   devices_command(),
-            compare_command(), merge_command(),   submit_command(),     report_command(),
-            emulate_command(), profile_command(), calibrate_command(),  starter_command(),
-            check_command(),   mark_command(),    autograder_command(), new_command(),
-            schema_command(),  worker_command(),  confine_command()};
+    return {run_command(),     list_command(),    describe_command(), devices_command(),
+            compare_command(), history_command(), merge_command(),    submit_command(),
+            report_command(),  emulate_command(), profile_command(),  calibrate_command(),
+            starter_command(), check_command(),   mark_command(),     autograder_command(),
+            new_command(),     schema_command(),  worker_command(),   confine_command()};
 }
 
 } // namespace gpulab::host

@@ -96,6 +96,8 @@ ExitCode execute(const CommandLine& line, const Workload& work, const DeviceChoi
     check_can_run(work, choice, options);
     JournalHeader header = describe_run(work, choice, options);
     header.arguments = arguments_to_record(line);
+    header.commit = current_commit();
+    header.label = line.value("label").value_or(header.commit);
     if (options.out.empty()) {
         options.out = new_results_folder();
     }

@@ -58,7 +58,8 @@ void check_combination(const RunOptions& options) {
 
 // Options that say where a run stands, and not what it runs.
 bool is_about_one_run(std::string_view name) {
-    constexpr std::array names{"shard", "rerun-failed", "baseline", "threshold", "any-device"};
+    constexpr std::array names{"shard",     "rerun-failed", "baseline",
+                               "threshold", "any-device",   "label"};
     return std::ranges::find(names, name) != names.end();
 }
 
@@ -92,6 +93,7 @@ std::vector<Option> run_options() {
         gpu_option(),
         {"in-process", "", "run one case once in this process, for ncu or cuda-gdb"},
         {"out", "DIR", "where the results go (default: a new folder under results/)"},
+        {"label", "TEXT", "name the run in its results (default: the git commit)"},
         {"dry-run", "", "check the session and list its cases"},
         {"strict", "", "exit with 3 if a case is skipped"},
         {"resume", "", "finish the run in --out"},

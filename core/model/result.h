@@ -103,6 +103,8 @@ struct Results {
     std::vector<DeviceRecord> devices;
     std::vector<std::string> absent; // shards, devices or cases that gave no result, in words
     std::vector<CaseResult> cases;
+    std::string label{};  // names the run; by default the commit
+    std::string commit{}; // of the working folder; empty outside a git repository
 };
 
 } // namespace gpulab::host

@@ -1,10 +1,12 @@
 #include "report/comparison_view.h"
 
+#include "common/names.h"
 #include "report/text_table.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace gpulab::host {
@@ -62,6 +64,39 @@ std::string verdict_of(const Comparison& comparison) {
                                : "No verdict, since some results are absent";
 }
 
+// As code, in which a site makes no link, mention or emoji of it.
+std::string markdown_text(std::string_view text) {
+    constexpr std::size_t longest = 240;
+    const std::string line = shorten(one_line(text), longest);
+    if (line.find_first_of("`<&|@\\") == std::string::npos && !trim(line).empty()) {
+        return "`" + line + "`";
+    }
+    std::string escaped;
+    for (const unsigned char letter : line) {
+        escaped += std::ispunct(letter) != 0 ? fmt::format("&#{};", int{letter})
+                                             : std::string(1, static_cast<char>(letter));
+    }
+    return "<code>" + escaped + "</code>";
+}
+
+std::map<Change, std::vector<const CaseChange*>> grouped_changes(const Comparison& comparison) {
+    std::map<Change, std::vector<const CaseChange*>> by_change;
+    for (const CaseChange& change : comparison.cases) {
+        by_change[change.change].push_back(&change);
+    }
+    return by_change;
+}
+
+// ": 2 slower, 40 unchanged".
+std::string change_counts(const Comparison& comparison) {
+    std::string counts;
+    for (const auto& [change, cases] : grouped_changes(comparison)) {
+        counts +=
+            fmt::format("{}{} {}", counts.empty() ? ": " : ", ", cases.size(), in_words(change));
+    }
+    return counts;
+}
+
 } // namespace
 
 std::string describe(const CaseChange& change) {
@@ -82,14 +117,7 @@ std::string comparison_view(const Comparison& comparison) {
     }
     text += fmt::format("\nAgainst {}, with a threshold of {:g}%:\n", one_line(comparison.baseline),
                         comparison.threshold * 100);
-    std::map<Change, std::vector<const CaseChange*>> by_change;
-    for (const CaseChange& change : comparison.cases) {
-        by_change[change.change].push_back(&change);
-    }
-    std::string counts;
-    for (const auto& [change, cases] : by_change) {
-        counts +=
-            fmt::format("{}{} {}", counts.empty() ? ": " : ", ", cases.size(), in_words(change));
+    for (const auto& [change, cases] : grouped_changes(comparison)) {
         if (change == Change::unchanged) {
             continue;
         }
@@ -105,7 +133,45 @@ std::string comparison_view(const Comparison& comparison) {
     for (const std::string& note : comparison.notes) {
         text += fmt::format("  {}\n", one_line(note));
     }
-    return fmt::format("{}{}{}\n", text, styled(verdict_of(comparison), Style::bold), counts);
+    return fmt::format("{}{}{}\n", text, styled(verdict_of(comparison), Style::bold),
+                       change_counts(comparison));
+}
+
+std::string comparison_markdown(const Comparison& comparison, std::string_view old_label,
+                                std::string_view new_label) {
+    constexpr std::size_t most_of_a_kind = 10;
+    std::string text =
+        fmt::format("### gpulab: {}\n\n{} against {}, with a threshold of {:g}%{}.\n",
+                    verdict_of(comparison), markdown_text(new_label), markdown_text(old_label),
+                    comparison.threshold * 100, change_counts(comparison));
+    const auto add_list = [&](const std::string& title, const auto& items, auto item_text) {
+        text += items.empty() ? "" : fmt::format("\n**{}**\n\n", title);
+        for (std::size_t i = 0; i < std::min(items.size(), most_of_a_kind); ++i) {
+            text += fmt::format("- {}\n", item_text(items[i]));
+        }
+        if (items.size() > most_of_a_kind) {
+            text += fmt::format("- and {} more\n", items.size() - most_of_a_kind);
+        }
+    };
+    for (auto& [change, cases] : grouped_changes(comparison)) {
+        std::ranges::stable_sort(cases, std::greater{}, [](const CaseChange* one) {
+            return one->old_ms && one->new_ms ? std::abs(std::log(*one->new_ms / *one->old_ms)) : 0;
+        });
+        if (change != Change::unchanged) {
+            add_list(in_words(change), cases, [](const CaseChange* one) {
+                const std::string detail = describe(*one);
+                return markdown_text(one->id) +
+                       (one->device.empty() ? "" : " on " + markdown_text(one->device)) +
+                       (detail.empty() ? "" : ": " + markdown_text(detail));
+            });
+        }
+    }
+    add_list("changed in the environment", comparison.environment,
+             [](const EnvironmentChange& one) {
+                 return markdown_text(fmt::format("{}: {} -> {}", one.name, one.before, one.after));
+             });
+    add_list("notes", comparison.notes, markdown_text);
+    return text;
 }
 
 } // namespace gpulab::host

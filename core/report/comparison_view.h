@@ -11,4 +11,8 @@ std::string comparison_view(const Comparison& comparison);
 // "1.20 ms -> 1.32 ms (+10.0%)", or what else changed.
 std::string describe(const CaseChange& change);
 
+// A short summary for a pull request.
+std::string comparison_markdown(const Comparison& comparison, std::string_view old_label,
+                                std::string_view new_label);
+
 } // namespace gpulab::host

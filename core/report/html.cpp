@@ -157,6 +157,7 @@ Json run_json(const Results& results) {
     run["name"] = results.name;
     run["seed"] = to_text(results.seed);
     run["started"] = results.started;
+    run["label"] = results.label;
     run["environment"] = results.environment;
     run["absent"] = results.absent;
     run["devices"] = results.devices;

@@ -8,6 +8,7 @@ namespace gpulab::host {
 extern const std::string_view report_page;
 extern const std::string_view profile_page;
 extern const std::string_view class_page;
+extern const std::string_view history_page;
 
 // Puts the JSON text where the page's scripts look for it.
 inline std::string with_data(std::string_view page, std::string_view json) {

@@ -38,6 +38,8 @@ std::string results_to_json(const Results& results) {
     head["name"] = results.name;
     head["seed"] = results.seed;
     head["started"] = results.started;
+    head["label"] = results.label;
+    head["commit"] = results.commit;
     head["devices"] = devices_json(results);
     head["summary"] = summary_json(summarize(results.cases));
     head["absent"] = results.absent;
@@ -60,7 +62,7 @@ Results results_from_json(std::string_view text, std::string_view origin) {
         const Json json = parse_json(text);
         check_format(json, origin);
         Results value;
-        OPTIONAL_KEYS(name, seed, started, environment, devices, absent);
+        OPTIONAL_KEYS(name, seed, started, label, commit, environment, devices, absent);
         REQUIRED_KEYS(cases);
         return value;
     } catch (const UsageError&) {

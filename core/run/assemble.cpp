@@ -68,6 +68,8 @@ Results join(Journal journal, std::vector<std::string> absent) {
 
     const JournalHeader& header = journal.header;
     Results results{header.name, header.seed, header.started, header.environment};
+    results.label = header.label;
+    results.commit = header.commit;
     results.absent = std::move(absent);
     std::set<std::string> devices;
     for (const DeviceRecord& device : journal.devices) {

@@ -20,7 +20,7 @@ void from_json(const Json& json, Shard& shard) {
 
 // clang-format off
 GPULAB_JSON(Fingerprint, REQUIRED_KEYS(session, inputs, plugins, options) OPTIONAL_KEYS(version))
-GPULAB_JSON(JournalHeader, REQUIRED_KEYS(name, seed, started) OPTIONAL_KEYS(environment)
+GPULAB_JSON(JournalHeader, REQUIRED_KEYS(name, seed, started) OPTIONAL_KEYS(label, commit, environment)
             REQUIRED_KEYS(fingerprint, shard, cases, each, strict, expected_devices, sessions,
                           arguments))
 // clang-format on

@@ -24,6 +24,8 @@ struct JournalHeader {
     std::size_t expected_devices = 0;
     std::vector<std::string> sessions; // with `arguments`, the command that began the run
     std::vector<std::string> arguments;
+    std::string label;
+    std::string commit;
 };
 
 struct JournalEntry {

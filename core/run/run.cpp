@@ -2,7 +2,9 @@
 
 #include "common/errors.h"
 #include "common/files.h"
+#include "common/names.h"
 #include "gate/gate.h"
+#include "process/tool.h"
 
 #include <fmt/format.h>
 
@@ -86,6 +88,17 @@ JournalHeader describe_run(const Workload& work, const DeviceChoice& choice,
         header.sessions.push_back(std::filesystem::absolute(file));
     }
     return header;
+}
+
+std::string current_commit() {
+    const auto git = find_program("git");
+    if (!git) {
+        return "";
+    }
+    const ToolRun run = run_tool({*git, "rev-parse", "--verify", "HEAD"}, std::chrono::minutes(1));
+    // Any warning comes before it.
+    const std::string_view output = trim(run.output);
+    return run.succeeded() ? std::string(output.substr(output.rfind('\n') + 1)) : "";
 }
 
 std::filesystem::path new_results_folder() {

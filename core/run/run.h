@@ -20,4 +20,7 @@ JournalHeader describe_run(const Workload& work, const DeviceChoice& choice,
 // Creates a folder under results/ that no other run has.
 std::filesystem::path new_results_folder();
 
+// Of the working folder. Empty if git knows of none.
+std::string current_commit();
+
 } // namespace gpulab::host

@@ -65,7 +65,7 @@ function formatTick(value, ticks) {
 
 const chartFrame = {width: 540, height: 290, left: 62, right: 522, top: 28, bottom: 244};
 
-function chartGrid(xAxis, yAxis, x, y, {xLabel, yLabel, formatY}) {
+function chartGrid(xAxis, yAxis, x, y, {xLabel, yLabel, formatY, formatX = formatTick}) {
   const {left, right, top, bottom, height} = chartFrame;
   const title = (label, axis) => label + (axis.isLog ? ' (log scale)' : '');
   return [
@@ -75,14 +75,14 @@ function chartGrid(xAxis, yAxis, x, y, {xLabel, yLabel, formatY}) {
     xAxis.ticks.map((tick) => [
       svg('line', {class: 'grid', x1: x(tick), x2: x(tick), y1: bottom, y2: bottom + 5}),
       svg('text', {x: x(tick), y: bottom + 19, 'text-anchor': 'middle'},
-        formatTick(tick, xAxis.ticks))]),
+        formatX(tick, xAxis.ticks))]),
     svg('text', {class: 'title', x: (left + right) / 2, y: height - 5, 'text-anchor': 'middle'},
       title(xLabel, xAxis)),
     svg('text', {class: 'title', x: 0, y: top - 16}, title(yLabel, yAxis)),
   ];
 }
 
-function chartSeries({name, colour, dashed, points}, x, y, formatY) {
+function chartSeries({name, colour, dashed, points}, x, y, formatY, formatX = String) {
   const sorted = [...points].sort((a, b) => a[0] - b[0]);
   // Several points above one x are a scatter, which a line would only scribble over.
   const isCurve = sorted.every(([at], i) => i === 0 || at !== sorted[i - 1][0]);
@@ -91,7 +91,7 @@ function chartSeries({name, colour, dashed, points}, x, y, formatY) {
   return svg('g', {class: `series colour-${colour % 8}${dashed ? ' dashed' : ''}`},
     isCurve && svg('polyline', {points: path}),
     dots.map(([a, b]) => svg('circle', {cx: x(a), cy: y(b), r: sorted.length > 24 ? 2.5 : 3.5},
-      svg('title', {}, `${name}: ${formatY(b)} at ${a}`))));
+      svg('title', {}, `${name}: ${formatY(b)} at ${formatX(a)}`))));
 }
 
 // Each series has a `name`, a `colour` (an index), `points` and perhaps `dashed`.
