@@ -11,6 +11,11 @@ include(cmake/Compilers.cmake)
 include(cmake/Fuzzing.cmake)
 include(cmake/Layout.cmake)
 
+# A build that may travel to a machine with a GPU takes along what nvcc needs there.
+if(NOT GPULAB_HAS_CUDA AND NOT GPULAB_GPUS STREQUAL "none")
+    set(GPULAB_SHIP_SOURCES ON)
+endif()
+
 add_subdirectory(plugins)
 add_subdirectory(core)
 if(GPULAB_TESTS)

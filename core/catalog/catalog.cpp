@@ -39,9 +39,10 @@ std::vector<Plugin> find_plugins(std::span<const fs::path> folders) {
 }
 
 // Throws std::runtime_error or a JSON error if the plugin is broken.
-LabDescription describe(WorkerProcess& worker, const Plugin& plugin,
-                        std::chrono::milliseconds limit) {
-    const Json reply = worker.ask(plugin_request("describe", plugin), limit);
+LabDescription describe(WorkerProcess& worker, Plugin& plugin, std::chrono::milliseconds limit) {
+    const Json answer = worker.ask(plugin_request("describe", plugin), limit);
+    answer.at("nvcc_code").get_to(plugin.nvcc_code);
+    const Json& reply = answer.at("lab");
     auto lab = reply.get<LabDescription>();
     if (const auto backend = reply.value("backend", plugin.backend); backend != plugin.backend) {
         throw RequestFailed(fmt::format("it was built for the {} backend", backend));
@@ -72,7 +73,8 @@ void load(Catalog& catalog, Plugin plugin, std::optional<WorkerProcess>& worker)
         worker.emplace();
     }
     try {
-        add_lab(catalog, plugin, describe(*worker, plugin, limit));
+        LabDescription lab = describe(*worker, plugin, limit);
+        add_lab(catalog, plugin, std::move(lab));
         return;
     } catch (const ChildLost& lost) {
         const bool past_its_end =

@@ -54,17 +54,6 @@ std::string stamp_of_tree() {
 
 } // namespace
 
-fs::path cache_folder() {
-    if (const std::string cache = environment_variable("XDG_CACHE_HOME"); !cache.empty()) {
-        return fs::absolute(cache) / "gpulab/solutions";
-    }
-    const std::string home = environment_variable("HOME");
-    if (home.empty()) {
-        throw MachineError("there is nowhere to build: set HOME or XDG_CACHE_HOME");
-    }
-    return fs::absolute(home) / ".cache/gpulab/solutions";
-}
-
 TemporaryFolder scratch_folder() {
     try {
         return TemporaryFolder(cache_folder());
@@ -81,13 +70,6 @@ void write_scratch_files(const fs::path& folder, const Named<std::string>& files
             throw MachineError(fmt::format("cannot write {}: {}", file.string(), errno_text()));
         }
     }
-}
-
-std::string file_stamp(const fs::path& file) {
-    std::error_code ignored;
-    return fmt::format("{} {} {}\n", fs::weakly_canonical(file, ignored).string(),
-                       fs::file_size(file, ignored),
-                       fs::last_write_time(file, ignored).time_since_epoch().count());
 }
 
 std::string toolchain_key() {

@@ -1,6 +1,7 @@
 // Keeps compiled files below XDG_CACHE_HOME. Any number of threads and processes may share it.
 #pragma once
 
+#include "common/files.h"
 #include "common/scalar.h"
 
 #include <temporary_folder.h>
@@ -10,18 +11,14 @@
 
 namespace gpulab::host {
 
-// Throws MachineError.
-std::filesystem::path cache_folder();
-
 // A new folder in the cache. Throws MachineError.
 TemporaryFolder scratch_folder();
 
 // Takes them by relative path, and does not wait for the disk. Throws MachineError.
 void write_scratch_files(const std::filesystem::path& folder, const Named<std::string>& files);
 
-// Parts of a key. The first tells one version of a file from another without reading it. The second
-// stands for the host compiler, its settings, and this tree's headers and libraries.
-std::string file_stamp(const std::filesystem::path& file);
+// The part of a key that stands for the host compiler, its settings, and this tree's headers and
+// libraries.
 std::string toolchain_key();
 
 // The folder that was kept under exactly this key.

@@ -6,15 +6,14 @@
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
+#include "process/nvcc.h"
 #include "process/tool.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <random>
 #include <regex>
-#include <sstream>
 
 namespace gpulab::host {
 
@@ -23,16 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view missing_solve = "`solve(Problem const&)'"; // as the linker names it
-
-std::string find_nvcc() {
-    const std::string chosen = environment_variable("CUDACXX");
-    if (const auto nvcc = chosen.empty() ? find_cuda_program("nvcc") : find_program(chosen)) {
-        return fs::absolute(*nvcc);
-    }
-    throw MachineError(fmt::format(
-        "checking on a GPU needs nvcc, and {}; --device emulator needs none",
-        chosen.empty() ? "it is not in PATH or in $CUDA_HOME/bin" : "CUDACXX names no program"));
-}
 
 std::vector<std::string> command_for(const Capabilities& device,
                                      std::span<const std::string> allowed) {
@@ -159,28 +148,6 @@ Build compile_program(const Sources& sources, const ProgramRecipe& recipe,
                               .searched = recipe.searched,
                               .rules = rules},
                              {empty_main, empty_main});
-}
-
-std::string nvcc_architecture(const std::string& nvcc, double compute_capability) {
-    const long wanted = std::lround(compute_capability * 10);
-    const ToolRun run = run_tool({nvcc, "--list-gpu-arch"}, BuildRequest().limit);
-    if (!run.succeeded()) {
-        throw MachineError(fmt::format("{} does not work:\n{}", nvcc, trim(run.output)));
-    }
-    long best = 0;
-    std::istringstream names(run.output);
-    for (std::string name; names >> name;) {
-        const long known =
-            name.starts_with("compute_") ? std::strtol(&name[name.find('_') + 1], nullptr, 10) : 0;
-        best = known <= wanted ? std::max(best, known) : best;
-    }
-    if (best == 0) {
-        throw MachineError(
-            fmt::format("{} no longer builds for compute capability {:.1f}; set CUDACXX to the "
-                        "nvcc of an older CUDA Toolkit, or use --device emulator",
-                        nvcc, compute_capability));
-    }
-    return fmt::format("{}_{}", best == wanted ? "sm" : "compute", best);
 }
 
 } // namespace gpulab::host

@@ -35,8 +35,4 @@ struct ProgramRecipe {
 // The same for a submission with a `main`, and always for the emulator. `module` is the program.
 Build compile_program(const Sources& sources, const ProgramRecipe& recipe, const ClassRules& rules);
 
-// "sm_90" if this nvcc knows the GPU. For a newer GPU, the newest PTX that it can write, such as
-// "compute_90", which the driver then compiles. Throws MachineError for a GPU that is too old.
-std::string nvcc_architecture(const std::string& nvcc, double compute_capability);
-
 } // namespace gpulab::host

@@ -4,8 +4,8 @@
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
-#include "process/libraries.h"
 #include "process/tool.h"
+#include "worker/libraries.h"
 #include "worker/protocol.h"
 
 #include <fmt/format.h>
@@ -32,7 +32,7 @@ std::vector<std::string> with_clean_environment() {
     for (char** setting = environ; *setting != nullptr; ++setting) {
         for (const char* start :
              {"PATH=", "LD_LIBRARY_PATH=", "LIBRARY_PATH=", "CPATH=", "CPLUS_INCLUDE_PATH=", "CXX=",
-              "CUDA_", "NVCC_", "GPULAB_EMULATOR_", "ASAN_OPTIONS="}) {
+              "CUDA_", "NVCC_", "GPULAB_EMULATOR_", "GPULAB_CUDA_BUILD=", "ASAN_OPTIONS="}) {
             if (std::string_view(*setting).starts_with(start)) {
                 words.emplace_back(*setting);
             }
@@ -84,7 +84,10 @@ Paths files_of_gpulab() {
             files.insert(entry.path().parent_path() / fs::read_symlink(entry));
         }
     }
-    files.merge(needed_libraries(std::array{program_path(), backend_library("emulator")}));
+    files.merge(needed_libraries({}));
+    if (exists(backend_library("cuda"))) {
+        files.insert(backend_library("cuda"));
+    }
     return files;
 }
 

@@ -59,4 +59,20 @@ fs::path tree_root() {
     return program_path().parent_path().parent_path();
 }
 
+std::string file_stamp(const std::filesystem::path& file) {
+    std::error_code ignored;
+    return fmt::format("{} {} {}\n", std::filesystem::weakly_canonical(file, ignored).string(),
+                       std::filesystem::file_size(file, ignored),
+                       std::filesystem::last_write_time(file, ignored).time_since_epoch().count());
+}
+
+std::filesystem::path cache_folder() {
+    for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", ""}, {"HOME", ".cache"}}) {
+        if (const char* folder = std::getenv(variable); folder != nullptr && *folder != 0) {
+            return std::filesystem::absolute(folder) / below / "gpulab/solutions";
+        }
+    }
+    throw MachineError("there is nowhere to build: set HOME or XDG_CACHE_HOME");
+}
+
 } // namespace gpulab::host

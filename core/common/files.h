@@ -19,6 +19,13 @@ void create_folder(const std::filesystem::path& folder);
 // Whether the path is the folder or lies below it, by their names alone.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+// Tells one version of a file from another without reading it.
+std::string file_stamp(const std::filesystem::path& file);
+
+// Where compiled files are kept, each in a folder that goes when it has long been unused. Throws
+// MachineError.
+std::filesystem::path cache_folder();
+
 const std::filesystem::path& program_path();
 
 // The build or installed tree: it holds bin/, lib/gpulab/ and share/gpulab/.

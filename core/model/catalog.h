@@ -10,9 +10,10 @@ namespace gpulab::host {
 
 struct Plugin {
     std::filesystem::path file;
-    std::string backend; // "cuda" or "emulator"
-    std::string lab;     // for a broken plugin, what its file name suggests
-    std::string fault{}; // why it is broken
+    std::string backend;     // "cuda" or "emulator"
+    std::string lab;         // for a broken plugin, what its file name suggests
+    std::string fault{};     // why it is broken
+    std::string nvcc_code{}; // a library of an emulator's plugin, whose kernels only a GPU can run
 };
 
 struct Catalog {

@@ -2,6 +2,7 @@
 
 #include "run/fresh_processes.h"
 #include "run/sanitizer.h"
+#include "worker/cuda_build.h"
 #include "worker/estimate.h"
 
 #include <cores.h>
@@ -149,6 +150,14 @@ std::vector<Queue> queue_cases(const Session& session, const RunOptions& options
 
 void run_cases(const Workload& work, const RunOptions& options, const DeviceChoice& choice,
                JournalWriter& journal) {
+    if (!choice.devices.front().is_emulator()) {
+        std::vector<Case> runnable;
+        std::ranges::copy_if(work.session.cases, std::back_inserter(runnable),
+                             [&](const Case& one) {
+                                 return !result_if_unrunnable(one, choice.devices.front(), work);
+                             });
+        build_missing_variants(work.catalog, runnable);
+    }
     std::map<std::string, HeldCases> held;
     const bool estimates = (options.timing || options.profile) && !options.in_process &&
                            choice.devices.front().is_emulator();

@@ -4,6 +4,8 @@
 #include "common/names.h"
 #include "gate/gate.h"
 #include "model/json.h"
+#include "worker/cuda_build.h"
+#include "worker/libraries.h"
 #include "worker/outcome.h"
 #include "worker/service.h"
 
@@ -68,6 +70,9 @@ CaseOutcome DeviceWorker::run(const Case& one, const CaseSettings& settings) {
     if (auto unrunnable = result_if_unrunnable(one, device_, catalog_)) {
         return {std::move(*unrunnable)};
     }
+    if (!device_.is_emulator()) {
+        build_missing_variants(catalog_, {&one, 1});
+    }
     start();
     CaseSettings possible = settings;
     possible.timing = settings.timing && can_time_;
@@ -92,6 +97,15 @@ CaseOutcome DeviceWorker::run(const Case& one, const CaseSettings& settings) {
         outcome.result.reason = fmt::format("the plugin's reply is malformed: {}", error.what());
     }
     outcome.result.output = process_->take_output();
+    // Only then, since the lab may use that library on the host, or in its variants for a GPU.
+    if (is_failure(outcome.result.status) && !plugin.nvcc_code.empty()) {
+        CaseResult& result = outcome.result;
+        result.status = Status::error;
+        result.findings.insert(
+            result.findings.begin(),
+            {.kind = "nvcc_library", .message = nvcc_code_message(plugin.nvcc_code)});
+        result.reason = result.findings.front().message + "; " + result.reason;
+    }
     return outcome;
 }
 

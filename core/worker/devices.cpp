@@ -6,6 +6,7 @@
 #include "common/numbers.h"
 #include "model/json.h"
 #include "process/tool.h"
+#include "worker/cuda_build.h"
 #include "worker/protocol.h"
 
 #include <fmt/format.h>
@@ -75,12 +76,19 @@ DeviceChoice choose_automatically() {
 } // namespace
 
 std::filesystem::path backend_library(std::string_view kind) {
-    return tree_root() / fmt::format("lib/gpulab/libgpulab_{}.so", kind);
+    const std::string name = fmt::format("libgpulab_{}.so", kind);
+    const std::filesystem::path own = tree_root() / "lib/gpulab" / name;
+    const std::filesystem::path built_here = environment_variable(cuda_build_variable);
+    return kind != "cuda" || built_here.empty() || exists(own) ? own : built_here / name;
 }
 
 DeviceList list_devices(const std::string& kind) {
     if (kind == "cuda" && !std::filesystem::exists(backend_library(kind))) {
-        return {"absent", "this gpulab was built without the CUDA Toolkit"};
+        try {
+            build_cuda_backend();
+        } catch (const MachineError& error) {
+            return {"absent", error.what()};
+        }
     }
     try {
         WorkerProcess worker;

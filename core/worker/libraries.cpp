@@ -1,12 +1,13 @@
 #include "worker/libraries.h"
 
+#include "common/errors.h"
+#include "process/elf_file.h"
 #include "worker/devices.h"
+#include "worker/protocol.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <gelf.h>
-#include <unistd.h>
+#include <loaded_libraries.h>
 
 #include <cstring>
 
@@ -20,8 +21,11 @@ const Entry& load_entry(const std::string& file, const char* symbol, int scope) 
     void* library = dlopen(file.c_str(), RTLD_NOW | scope);
     if (library == nullptr) {
         const std::string cause = dlerror();
+        const bool lacks_runtime =
+            file.ends_with(".emulator.so") && cause.find("symbol: __cuda") != std::string::npos;
         throw std::runtime_error(
-            cause.substr(cause.starts_with(file + ": ") ? file.size() + 2 : 0));
+            cause.substr(cause.starts_with(file + ": ") ? file.size() + 2 : 0) +
+            (lacks_runtime ? "; " + nvcc_code_message("a library that it links") : ""));
     }
     const void* entry = dlsym(library, symbol);
     if (entry == nullptr) {
@@ -65,12 +69,7 @@ void check_abi_version(std::uint32_t version) {
 
 // A plugin of another version may need symbols that are gone, and loading it would run its code.
 void check_before_loading(const std::string& file) {
-    elf_version(EV_CURRENT);
-    const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-    Elf* contents = elf_begin(descriptor, ELF_C_READ, nullptr);
-    const std::uint32_t version = stored_abi_version(contents);
-    elf_end(contents);
-    close(descriptor);
+    const std::uint32_t version = stored_abi_version(ElfFile(file).get());
     if (version != 0) {
         check_abi_version(version);
     }
@@ -86,6 +85,45 @@ const gpulab_plugin& load_plugin(const std::string& file) {
         throw std::runtime_error("its gpulab_plugin_entry lacks describe, plan or run");
     }
     return plugin;
+}
+
+std::string load_and_find_nvcc_code(const std::string& plugin) {
+    const std::set<std::string> before = loaded_libraries();
+    load_plugin(plugin);
+    for (const std::string& file : loaded_libraries()) {
+        if (!before.contains(file) && ElfFile(file).has_section(".nv_fatbin")) {
+            return file == plugin ? "a static library that the lab links" : file;
+        }
+    }
+    return "";
+}
+
+std::string nvcc_code_message(std::string_view library) {
+    return fmt::format("nvcc built the kernels of {}, and the emulator cannot run them. In "
+                       "gpulab_add_lab(), name their files after SOURCES, or build the library "
+                       "with gpulab-emulator-cc and name it after EMULATOR_LIBRARIES",
+                       library);
+}
+
+std::set<std::string> load_libraries(const std::vector<std::string>& files) {
+    load_backend("emulator");
+    for (const std::string& file : files) {
+        if (dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) {
+            throw std::runtime_error(dlerror());
+        }
+    }
+    return loaded_libraries();
+}
+
+std::set<std::filesystem::path> needed_libraries(const std::vector<std::string>& files) try {
+    std::set<std::filesystem::path> libraries;
+    for (const Json& file :
+         WorkerProcess().ask({{"op", "libraries"}, {"files", files}}, load_timeout())) {
+        libraries.insert(std::filesystem::path(file.get<std::string>()).lexically_normal());
+    }
+    return libraries;
+} catch (const RequestFailed& error) {
+    throw MachineError(fmt::format("cannot load what gpulab needs: {}", error.what()));
 }
 
 const gpulab_backend& load_backend(const std::string& kind) {

@@ -16,6 +16,15 @@ const gpulab_plugin& plugin_of(const Json& request) {
     return load_plugin(request.at("plugin").get<std::string>());
 }
 
+Json describe_plugin(const Json& request) {
+    std::string nvcc_code;
+    if (request.at("backend") == "emulator") {
+        load_backend("emulator");
+        nvcc_code = load_and_find_nvcc_code(request.at("plugin").get<std::string>());
+    }
+    return {{"lab", collect_reply(plugin_of(request).describe)}, {"nvcc_code", nvcc_code}};
+}
+
 // Uses the device's memory and runs a kernel of the backend's own, which is known to be right.
 bool try_device(const gpulab_device& device) {
     void* memory = nullptr;
@@ -58,7 +67,10 @@ Json Service::answer(const Json& request) {
         return collect_reply(load_backend(request.at("backend").get<std::string>()).list_devices);
     }
     if (op == "describe") {
-        return collect_reply(plugin_of(request).describe);
+        return describe_plugin(request);
+    }
+    if (op == "libraries") {
+        return load_libraries(request.at("files").get<std::vector<std::string>>());
     }
     if (op == "plan") {
         const std::string text = to_line(request.at("request"));

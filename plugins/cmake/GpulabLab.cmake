@@ -43,6 +43,8 @@ function(gpulab_add_lab name)
         if(arg_SM_90A)
             _gpulab_use_sm_90a(${name}_cuda)
         endif()
+    elseif(GPULAB_SHIP_SOURCES)
+        _gpulab_add_plugin_without_variants(${name})
     else()
         file(REMOVE ${GPULAB_PLUGIN_OUTPUT_DIR}/${name}.cuda.so) # it would go stale
     endif()
@@ -152,6 +154,21 @@ function(_gpulab_add_plugin name backend)
         cmake_language(CALL _gpulab_add_${backend}_source ${target}
                        ${folder}/variants/${variant}.cu solve=solve_${variant})
     endforeach()
+endfunction()
+
+# With no toolkit here, the host builds the variants from NAME.cuda.sources once it finds a GPU.
+function(_gpulab_add_plugin_without_variants name)
+    _gpulab_add_module(${name}_cuda ${name} ${name}.cuda . gpulab_plugin_entry)
+    target_link_libraries(${name}_cuda PRIVATE ${name}_lab)
+    _gpulab_add_contents(${name} cuda)
+    _gpulab_glob(files GLOB_RECURSE "${folder}" *.h *.cuh *.cu)
+    list(FILTER files EXCLUDE REGEX "^(tests|starters|build)/")
+    list(TRANSFORM files PREPEND ${folder}/ OUTPUT_VARIABLE paths)
+    set(archive ${GPULAB_PLUGIN_OUTPUT_DIR}/${name}.cuda.sources)
+    add_custom_command(OUTPUT ${archive} DEPENDS ${paths} WORKING_DIRECTORY ${folder} VERBATIM
+                       COMMAND ${CMAKE_COMMAND} -E tar czf ${archive} ${files})
+    target_sources(${name}_cuda PRIVATE ${archive})
+    install(FILES ${archive} DESTINATION ${GPULAB_PLUGIN_DIR} ${GPULAB_INSTALL_OPTIONS})
 endfunction()
 
 # The list of the plugin's variants, and the files that it holds, which the assembler reads in.

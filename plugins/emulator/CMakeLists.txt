@@ -63,3 +63,4 @@ set_target_properties(gpulab_emulator_cc PROPERTIES
 install(TARGETS gpulab_emulator_cc DESTINATION ${GPULAB_LIB_DIR})
 
 add_subdirectory(libraries)
+add_subdirectory(toolkit)

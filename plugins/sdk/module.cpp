@@ -1,5 +1,5 @@
 // The entry point of a `solve` that is compiled apart from its plugin.
-#include "guarded_solve.h"
+#include <gpulab/guarded_solve.h>
 
 void solve(const Problem& problem);
 

@@ -1,6 +1,6 @@
 #include "solver.h"
 
-#include "guarded_solve.h"
+#include <gpulab/guarded_solve.h>
 
 #include <dlfcn.h>
 
@@ -12,15 +12,32 @@ using Solve = std::function<void(const Problem&)>;
 
 Solver* current = nullptr;
 
-// Modules stay loaded: unloading one that has registered kernels is not safe.
-Solve load_peer(const Contents& contents, const Variant& variant) {
+// A plugin for the GPU has no variants if there was no nvcc to build them. The host builds them
+// later.
+bool is_built_later(const Contents& contents, const Variant& variant) {
+    return std::string_view(contents.backend) == "cuda" && contents.variants->name == nullptr &&
+           variant.role != Role::cpu_peer;
+}
+
+std::filesystem::path module_of(const Contents& contents, const Variant& variant) {
+    if (const char* folder = std::getenv("GPULAB_CUDA_BUILD");
+        folder != nullptr && is_built_later(contents, variant)) {
+        return std::filesystem::path(folder) / text(contents.name, ".", variant.name, ".so");
+    }
     Dl_info plugin{};
     dladdr(static_cast<const void*>(&current), &plugin);
     const bool is_emulated =
         variant.role == Role::peer && std::string_view(contents.backend) == "emulator";
-    const auto file = std::filesystem::path(plugin.dli_fname).parent_path() /
-                      (std::string(contents.name) + ".peers") /
-                      (variant.name + (is_emulated ? ".emulator.so" : ".so"));
+    return std::filesystem::path(plugin.dli_fname).parent_path() / text(contents.name, ".peers") /
+           (variant.name + (is_emulated ? ".emulator.so" : ".so"));
+}
+
+// Modules stay loaded: unloading one that has registered kernels is not safe.
+Solve load_module(const Contents& contents, const Variant& variant) {
+    const std::filesystem::path file = module_of(contents, variant);
+    if (variant.role == Role::ours && !std::filesystem::exists(file)) {
+        throw std::runtime_error(text("nvcc has not built variants/", variant.name, ".cu"));
+    }
     if (!std::filesystem::exists(file)) {
         throw Skip(text("needs ", variant.library, ", which was absent when the lab was built (no ",
                         file.string(), ")"));
@@ -28,6 +45,9 @@ Solve load_peer(const Contents& contents, const Variant& variant) {
     void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module == nullptr ? nullptr : dlsym(module, "gpulab_module_solve");
     if (entry == nullptr) {
+        if (variant.role == Role::ours) {
+            throw std::runtime_error(dlerror());
+        }
         throw Skip(text("needs ", variant.library, ", which does not load: ", dlerror()));
     }
     return [solve = reinterpret_cast<decltype(&gpulab_module_solve)>(entry)](
@@ -35,8 +55,8 @@ Solve load_peer(const Contents& contents, const Variant& variant) {
 }
 
 Solve find_solve(const Contents& contents, const Variant& variant) {
-    if (variant.role != Role::ours) {
-        return load_peer(contents, variant);
+    if (variant.role != Role::ours || is_built_later(contents, variant)) {
+        return load_module(contents, variant);
     }
     for (const BuiltVariant* built = contents.variants; built->name != nullptr; ++built) {
         if (built->name == variant.name) {

@@ -1,7 +1,7 @@
 // The host's plain functions: sampling, bandwidth, shards, quoting and the results file.
 #include "bench.h"
-#include "check/compiler.h"
 #include "check/compiler_messages.h"
+#include "process/nvcc.h"
 
 #include "common/shell.h"
 #include "measure/bandwidth.h"

@@ -88,7 +88,7 @@ class Installed(unittest.TestCase):
 
     def test_it_loads_only_its_own_libraries_and_those_of_every_linux(self):
         files = [*self.tree.glob("bin/*"), *self.tree.glob("lib/gpulab/gpulab-*")]
-        files += self.tree.rglob("*.so")
+        files += [file for file in self.tree.rglob("*.so") if "toolkit" not in file.parts]
         loaded = set()
         for file in files:
             libraries = re.findall(r"(\S+) => (.*)", self.type(shutil.which("ldd"), file))
@@ -149,6 +149,12 @@ class Installed(unittest.TestCase):
             }""")
         self.type("gpulab-emulator-cc", "dot.cu", "-lcublas", "-o", "dot")
         self.assertIn("dot: 25", self.type("./dot"))
+
+    def test_a_cmake_project_builds_with_its_compiler(self):
+        compiler = "-DCMAKE_CUDA_COMPILER=gpulab-emulator-cc"
+        self.type("cmake", "-GNinja", "-S", SOURCES / "tests/projects/sample", "-B.", compiler)
+        self.type("cmake", "--build", ".")
+        self.type("./scale_test")
 
     def test_a_new_lab_builds_and_runs(self):
         self.type("gpulab", "new", "saxpy")

@@ -2,12 +2,14 @@
 
 #include "common/errors.h"
 #include "common/files.h"
-#include "process/libraries.h"
+#include "process/elf_file.h"
+#include "process/tool.h"
+#include "worker/libraries.h"
 
 #include <fmt/format.h>
-#include <gelf.h>
 
 #include <cstring>
+#include <sstream>
 
 namespace gpulab::host {
 
@@ -63,31 +65,18 @@ bool is_later_than_image(const std::string& version) {
                                });
 }
 
-// A program lists the versions of the symbols that it needs.
-bool needs_later_system(std::string bytes) {
-    elf_version(EV_CURRENT);
-    const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_memory(bytes.data(), bytes.size()),
-                                                       elf_end);
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
-        GElf_Shdr header{};
-        gelf_getshdr(section, &header);
-        GElf_Verneed library{};
-        Elf_Data* data =
-            header.sh_type == SHT_GNU_verneed ? elf_getdata(section, nullptr) : nullptr;
-        for (std::size_t i = 0, at = 0; data != nullptr && i < header.sh_info;
-             ++i, at += library.vn_next) {
-            gelf_getverneed(data, static_cast<int>(at), &library);
-            GElf_Vernaux version{};
-            for (std::size_t j = 0, own = at + library.vn_aux; j < library.vn_cnt;
-                 ++j, own += version.vna_next) {
-                gelf_getvernaux(data, static_cast<int>(own), &version);
-                if (is_later_than_image(elf_strptr(elf.get(), header.sh_link, version.vna_name))) {
-                    return true;
-                }
-            }
-        }
+std::set<fs::path> libraries_of_compiler() {
+    const ToolRun run = run_tool({tree_root() / "lib/gpulab/gpulab-emulator-cc", "--libraries"},
+                                 std::chrono::minutes(1));
+    if (!run.succeeded()) {
+        throw MachineError("the emulator's compiler does not run:\n" + run.output);
     }
-    return false;
+    std::set<fs::path> libraries;
+    std::istringstream lines(run.output);
+    for (std::string line; std::getline(lines, line);) {
+        libraries.insert(line);
+    }
+    return libraries;
 }
 
 class Packer {
@@ -101,18 +90,23 @@ public:
     void add_file(const fs::path& file, const fs::path& path) {
         const std::string bytes = read_file(file);
         const bool is_program = bytes.starts_with("\177ELF");
-        if (is_program) {
-            programs_.push_back(file);
-            if (needs_later_system(bytes)) {
-                too_new_.push_back(file.filename());
-            }
+        if (is_program && file.extension() == ".so") {
+            shared_objects_.push_back(file);
+        }
+        if (is_program &&
+            std::ranges::any_of(ElfFile(file).needed_versions(), is_later_than_image)) {
+            too_new_.push_back(file.filename());
         }
         add_text(path, bytes, is_program);
     }
 
     void add_libraries() {
-        for (const fs::path& library : needed_libraries(programs_)) {
+        std::set<fs::path> libraries = needed_libraries(shared_objects_);
+        libraries.merge(libraries_of_compiler());
+        for (const fs::path& library : libraries) {
             if (!is_always_installed(library) &&
+                !paths_.contains("gpulab/lib/gpulab/plugins" / library.filename()) &&
+                !paths_.contains("gpulab/lib/system" / library.filename()) &&
                 !paths_.contains("gpulab/lib/gpulab" / library.filename())) {
                 add_file(library, "gpulab/lib/system" / library.filename());
             }
@@ -124,7 +118,7 @@ public:
 private:
     std::vector<ZipEntry> entries_;
     std::set<std::string> paths_;
-    std::vector<fs::path> programs_;
+    std::vector<std::string> shared_objects_;
     std::vector<std::string> too_new_;
 };
 

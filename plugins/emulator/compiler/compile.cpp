@@ -167,7 +167,11 @@ private:
     }
 
     DeviceCode compile_for_device() const {
-        return compile_device_code(checked(parse(device_command(), gaps_)).code, job_);
+        Code code = checked(parse(device_command(), gaps_)).code;
+        std::string symbols = job_.has_device_launches ? link_symbols_of(*code.module) : "";
+        DeviceCode device = compile_device_code(std::move(code), job_);
+        device.link_symbols = std::move(symbols);
+        return device;
     }
 
     static Parsed checked(Parsed parsed) {

@@ -3,7 +3,9 @@
 #include "compile.h"
 #include "front_end/tokens.h"
 #include "gaps.h"
+#include "nvcc_check.h"
 #include "passes/passes.h"
+#include "toolkit.h"
 
 #include <cores.h>
 #include <fmt/format.h>
@@ -20,10 +22,11 @@ namespace {
 constexpr const char* usage = R"(Usage: gpulab-emulator-cc FILE... [-o OUTPUT] [FLAGS]
 
 Compiles CUDA for the gpulab emulator, and links with $CXX or else c++. It takes nvcc's usual flags:
--c, -I, -D, -l and -arch, so it can stand in for nvcc in a Makefile. Files that end in .c, .cc, .cpp
+-c, -I, -D, -l and -arch, so it can stand in for nvcc in make and CMake. Files that end in .c, .cc, .cpp
 or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
 
   --checks all|auto    all checks every block, however long that takes; the default for a .so
+  --env                print shell commands that make this the CUDA Toolkit of every build
   --solution           build for the device on which labs and solutions run, as -arch=sm_90a does
   --gap-file FILE      if the source has valid CUDA that the emulator lacks, name it in FILE
   --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
@@ -100,15 +103,6 @@ void link(const Toolchain& toolchain, const Job& job, const Arguments& objects) 
     // The emulator and the archives beside it then need the sanitizers' libraries.
     flags.emplace_back("-fsanitize=address,undefined");
 #endif
-    // Otherwise the C++ library would use the program's own copies of std::string's functions,
-    // which are checked, while the emulator writes a message.
-    if (!job.is_shared) {
-        flags.push_back(
-            "-Wl,--version-script=" +
-            write_text(
-                toolchain.scratch(".map"),
-                "{ local: _ZNSt7__cxx1112basic_string*; _ZNKSt7__cxx1112basic_string*; };\n"));
-    }
     // Nothing in a solution calls its entry point, so an archive has to be taken whole.
     const Arguments opening =
         job.is_shared ? Arguments{"-shared", "-Wl,--whole-archive"} : Arguments();
@@ -124,6 +118,12 @@ void link(const Toolchain& toolchain, const Job& job, const Arguments& objects) 
                        .c_str(),
                    stderr);
     } catch (const CompileError& error) {
+        if (std::string_view(error.what()).find("__cudaRegister") != std::string_view::npos) {
+            throw CompileError(error.what() +
+                               std::string("error: nvcc built some of these files, "
+                                           "and the emulator cannot run its kernels; "
+                                           "build them with gpulab-emulator-cc\n"));
+        }
         if (job.output.empty() &&
             std::string_view(error.what()).find("`main'") != std::string_view::npos) {
             throw UsageError(
@@ -191,9 +191,11 @@ void build(const Job& job) {
 
 int main(int count, char** words) try {
     const Arguments arguments(words + 1, words + count);
-    if (arguments == Arguments{"--help"} || arguments == Arguments{"--version"}) {
-        std::fputs(arguments[0] == "--help" ? usage : "gpulab-emulator-cc, for CUDA release 13.0\n",
-                   stdout);
+    if (is_asked_as_nvcc()) {
+        return machine_fault;
+    }
+    if (arguments == Arguments{"--help"}) {
+        std::fputs(usage, stdout);
         return built;
     }
     if (arguments.size() == 3 && arguments[0] == "--tokens") { // for gpulab mark
@@ -203,6 +205,14 @@ int main(int count, char** words) try {
     // As a build system's launcher it is put before every compile command of a target.
     if (count > 2 && arguments[0] == "--launcher" && !arguments.back().ends_with(".cu")) {
         become({arguments.begin() + 1, arguments.end()});
+    }
+    if (const auto answer = answer_question(arguments)) {
+        std::fputs(answer->c_str(), stdout);
+        return built;
+    }
+    // CMake asks this with a file that does not exist.
+    if (std::ranges::count(arguments, "-v") + std::ranges::count(arguments, "--verbose") > 0) {
+        std::fputs(describe_toolkit(Toolchain({})).c_str(), stderr);
     }
     const Job job = parse_options(arguments);
     try {

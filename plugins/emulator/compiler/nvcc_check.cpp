@@ -8,6 +8,8 @@
 namespace gpulab::emulator {
 namespace {
 
+constexpr const char* asking_variable = "GPULAB_ASKS_NVCC";
+
 // CUDA 13 has dropped or changed these, which most courses' code was written with.
 constexpr std::string_view older_names[] = {"clockRate",
                                             "memoryClockRate",
@@ -55,7 +57,9 @@ Arguments nvcc_command(const Toolchain& toolchain, const Job& job, const SourceF
                        const char* action, const std::string& standard, int architecture) {
     constexpr int oldest_in_cuda_13 = 75;
     const char* chosen = std::getenv("CUDACXX");
-    Arguments command = {chosen != nullptr ? chosen : "nvcc",
+    Arguments command = {"env",
+                         std::string(asking_variable) + "=1",
+                         chosen != nullptr ? chosen : "nvcc",
                          action,
                          "-w",
                          "-x",
@@ -103,6 +107,10 @@ std::string check_with_nvcc(const Toolchain& toolchain, const Job& job, const So
         throw CompileError(errors);
     }
     return warnings;
+}
+
+bool is_asked_as_nvcc() {
+    return std::getenv(asking_variable) != nullptr;
 }
 
 bool nvcc_accepts(const Toolchain& toolchain, const Job& job, const SourceFile& source) try {

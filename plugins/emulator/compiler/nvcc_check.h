@@ -13,4 +13,7 @@ std::string check_with_nvcc(const Toolchain& toolchain, const Job& job, const So
 // one.
 bool nvcc_accepts(const Toolchain& toolchain, const Job& job, const SourceFile& source);
 
+// Whether those two have started this process, because the nvcc that they found is this program.
+bool is_asked_as_nvcc();
+
 } // namespace gpulab::emulator

@@ -1,6 +1,8 @@
 #include "options.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
 #include <optional>
@@ -29,6 +31,36 @@ Arguments split(const std::string& list, const char* separators) {
         at = end;
     }
     return parts;
+}
+
+bool is_of_a_toolkit(const fs::path& folder) {
+    std::error_code absent;
+    return exists(folder / "crt/host_defines.h", absent) ||
+           exists(folder / "../crt/host_defines.h", absent) ||
+           equivalent(folder, toolkit_folder() / "include", absent);
+}
+
+// With the words of each --options-file in its place.
+Arguments with_options_files(const Arguments& given) {
+    Arguments words;
+    for (auto word = given.begin(); word != given.end(); ++word) {
+        const std::size_t equals = word->find('=');
+        if (!is_one_of(word->substr(0, equals), {"--options-file", "-optf"}) ||
+            (equals == std::string::npos && word + 1 == given.end())) {
+            words.push_back(*word);
+            continue;
+        }
+        const std::string file = equals == std::string::npos ? *++word : word->substr(equals + 1);
+        if (!fs::is_regular_file(file)) {
+            throw UsageError(fmt::format("there is no file '{}'", file));
+        }
+        llvm::BumpPtrAllocator memory;
+        llvm::StringSaver saver(memory);
+        llvm::SmallVector<const char*> found;
+        llvm::cl::TokenizeGNUCommandLine(read_text(file), saver, found);
+        words.insert(words.end(), found.begin(), found.end());
+    }
+    return words;
 }
 
 class Parser {
@@ -145,7 +177,7 @@ private:
             for (const std::string& folder :
                  fs::is_directory(value_) ? Arguments{value_} : split(value_, ",")) {
                 // The toolkit's own headers would hide the emulator's.
-                if (!fs::exists(folder + "/crt/host_defines.h")) {
+                if (!is_of_a_toolkit(folder)) {
                     add(job_.preprocessor_flags, {is_plain            ? "-I"
                                                   : word == "-iquote" ? "-iquote"
                                                                       : "-isystem",
@@ -212,73 +244,32 @@ private:
             rest_ = rest_.subspan(2);
             return true;
         }
-        return option({"-code",
-                       "--gpu-code",
-                       "-ccbin",
-                       "--compiler-bindir",
-                       "-maxrregcount",
-                       "--maxrregcount",
-                       "-Xptxas",
-                       "--ptxas-options",
-                       "-Xnvlink",
-                       "--nvlink-options",
-                       "-Xcudafe",
-                       "-Xfatbin",
-                       "-t",
-                       "--threads",
-                       "-cudart",
-                       "--cudart",
-                       "-diag-suppress",
-                       "--diag-suppress",
-                       "-ftz",
-                       "--ftz",
-                       "-prec-div",
-                       "--prec-div",
-                       "-prec-sqrt",
-                       "--prec-sqrt",
-                       "-fmad",
-                       "--fmad",
-                       "--machine",
-                       "--optimize",
-                       "-keep-dir",
-                       "--keep-dir",
-                       "--split-compile"}) ||
-               flag({"-G",
-                     "--device-debug",
-                     "--debug",
-                     "-lineinfo",
-                     "--generate-line-info",
-                     "-m64",
-                     "-use_fast_math",
-                     "--use_fast_math",
-                     "-expt-relaxed-constexpr",
-                     "--expt-relaxed-constexpr",
-                     "-expt-extended-lambda",
-                     "--expt-extended-lambda",
-                     "-extended-lambda",
-                     "--extended-lambda",
-                     "-Wno-deprecated-gpu-targets",
-                     "--Wno-deprecated-gpu-targets",
-                     "-v",
-                     "--verbose",
-                     "-keep",
-                     "--keep",
-                     "-res-usage",
-                     "--resource-usage",
-                     "-link",
-                     "--link",
-                     "-dlto",
-                     "-restrict",
-                     "--restrict",
-                     "-src-in-ptx",
-                     "--source-in-ptx",
-                     "-extra-device-vectorization",
-                     "--extra-device-vectorization",
-                     "-forward-unknown-to-host-compiler",
-                     "--forward-unknown-to-host-compiler",
-                     "-allow-unsupported-compiler",
-                     "--allow-unsupported-compiler",
-                     "--disable-warnings"});
+        // clang-format off
+        return option({"-code", "--gpu-code", "-ccbin", "--compiler-bindir", "-maxrregcount",
+                       "--maxrregcount", "-Xptxas", "--ptxas-options", "-Xnvlink",
+                       "--nvlink-options", "-Xcudafe", "-Xfatbin", "-t", "--threads", "-cudart",
+                       "--cudart", "-cudadevrt", "--cudadevrt", "-diag-suppress", "--diag-suppress",
+                       "-diag-warn", "--diag-warn", "-diag-error", "--diag-error", "-ftz", "--ftz",
+                       "-prec-div", "--prec-div", "-prec-sqrt", "--prec-sqrt", "-fmad", "--fmad",
+                       "-m", "--machine", "--optimize", "-dopt", "--dopt", "-keep-dir",
+                       "--keep-dir", "-split-compile", "--split-compile", "-compress-mode",
+                       "--compress-mode", "--Werror", "-static-global-template-stub",
+                       "--static-global-template-stub", "-device-entity-has-hidden-visibility",
+                       "--device-entity-has-hidden-visibility"}) ||
+               flag({"-G", "--device-debug", "--debug", "-lineinfo", "--generate-line-info", "-m64",
+                     "-use_fast_math", "--use_fast_math", "-expt-relaxed-constexpr",
+                     "--expt-relaxed-constexpr", "-expt-extended-lambda", "--expt-extended-lambda",
+                     "-extended-lambda", "--extended-lambda", "-Wno-deprecated-gpu-targets",
+                     "--Wno-deprecated-gpu-targets", "--Wno-deprecated-declarations", "--Wreorder",
+                     "-v", "--verbose", "-keep", "--keep", "-save-temps", "--save-temps",
+                     "-res-usage", "--resource-usage", "-link", "--link", "-dlto", "-restrict",
+                     "--restrict", "-src-in-ptx", "--source-in-ptx", "-no-compress",
+                     "--no-compress", "-extra-device-vectorization", "--extra-device-vectorization",
+                     "-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler",
+                     "-forward-unknown-to-host-linker", "--forward-unknown-to-host-linker",
+                     "-allow-unsupported-compiler", "--allow-unsupported-compiler", "-err-no",
+                     "--display-error-number", "--disable-warnings", "-Werror=all-warnings"});
+        // clang-format on
     }
 
     void read_other(const std::string& word) {
@@ -312,6 +303,10 @@ private:
             throw UsageError("with -c and -o, name one source file");
         }
         for (SourceFile& source : job_.sources) {
+            // CMake learns the compiler's name and version from this file.
+            if (source.path.ends_with("CMakeCUDACompilerId.cu")) {
+                job_.preprocessor_flags.emplace_back("-D__NVCC__");
+            }
             source.language = is_all_cuda_ ? Language::cuda : source.language;
             if (std::error_code absent; fs::equivalent(source.path, job_.output, absent)) {
                 throw UsageError(fmt::format("the output would overwrite '{}'", source.path));
@@ -350,7 +345,7 @@ private:
 } // namespace
 
 Job parse_options(const Arguments& words) {
-    return Parser(words).run();
+    return Parser(with_options_files(words)).run();
 }
 
 } // namespace gpulab::emulator

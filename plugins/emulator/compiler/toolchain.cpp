@@ -35,6 +35,10 @@ bool blames_machine(const std::string& output) {
         [&](const char* sign) { return output.find(sign) != std::string::npos; });
 }
 
+std::filesystem::path own_folder() {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
 // Returns the status that waitpid gives.
 int run_logged(Arguments command, const std::string& log) {
     const std::vector<char*> words = words_of(command);
@@ -58,10 +62,7 @@ int run_logged(Arguments command, const std::string& log) {
 } // namespace
 
 Toolchain::Toolchain(Arguments compiler)
-    : compiler_(std::move(compiler)), tree_(std::filesystem::read_symlink("/proc/self/exe")
-                                                .parent_path()
-                                                .parent_path()
-                                                .parent_path()) {
+    : compiler_(std::move(compiler)), tree_(own_folder().parent_path().parent_path()) {
     if (compiler_.empty()) {
         const char* chosen = std::getenv("CXX");
         std::istringstream words(chosen != nullptr ? chosen : "");
@@ -94,6 +95,11 @@ Toolchain::Toolchain(Arguments compiler)
     }
 }
 
+const std::string& Toolchain::linker() const {
+    return *std::find_if(compiler_.rbegin(), compiler_.rend() - 1,
+                         [](const std::string& word) { return !word.starts_with('-'); });
+}
+
 std::string Toolchain::scratch(const char* extension) const {
     return folder_.path() / fmt::format("{}{}", files_++, extension);
 }
@@ -123,6 +129,10 @@ std::string Toolchain::run_tool(const Arguments& command) const {
         throw CompileError(output);
     }
     return output;
+}
+
+std::filesystem::path toolkit_folder() {
+    return own_folder() / "toolkit";
 }
 
 std::string read_text(const std::filesystem::path& path) {

@@ -28,6 +28,8 @@ public:
     const Arguments& header_flags() const { return header_flags_; }
     // The build tree or installed tree that this program is part of.
     const std::filesystem::path& tree() const { return tree_; }
+    // The compiler, without a wrapper such as ccache before it or flags after it.
+    const std::string& linker() const;
     // A new name with this ending.
     std::string scratch(const char* extension) const;
 
@@ -42,6 +44,9 @@ private:
     mutable std::atomic<unsigned> files_ = 0;
     Arguments header_flags_;
 };
+
+// It has the shape of a CUDA Toolkit, and leads to the emulator.
+std::filesystem::path toolkit_folder();
 
 std::string read_text(const std::filesystem::path& path);
 // Returns the path.

@@ -2,8 +2,10 @@
 #include "steps.h"
 
 #include <emulator/abi.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/Regex.h>
 
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -216,6 +218,37 @@ void optimise_host_code(Module& module, bool is_cuda) {
         announce_accesses(*instruction);
     }
     use_emulators_allocators(module);
+    // Otherwise the C++ library would use the program's own copies of std::string's functions,
+    // which are checked, while the emulator writes a message.
+    for (Function& function : module) {
+        if (function.hasLinkOnceLinkage() &&
+            (function.getName().starts_with("_ZNSt7__cxx1112basic_string") ||
+             function.getName().starts_with("_ZNKSt7__cxx1112basic_string"))) {
+            function.setVisibility(GlobalValue::HiddenVisibility);
+        }
+    }
+}
+
+std::string link_symbols_of(const Module& device) {
+    std::string text;
+    for (const GlobalObject& object : device.global_objects()) {
+        const StringRef name = object.getName();
+        // The engine has the functions of C and of the C++ library, and variables such as
+        // threadIdx.
+        const bool is_programs =
+            isa<Function>(object)
+                ? Regex("^_Z(NK?)?[0-9]").match(name) && !name.contains("gpulab")
+                : object.getAddressSpace() != 3 && // which is `extern __shared__`
+                      !Regex("^(__|_ZT|(thread|block)Idx$|(block|grid)Dim$)").match(name);
+        const bool is_needed = is_programs && object.isDeclaration() && !object.use_empty();
+        const std::string symbol = ("\"gpulab.device." + name + "\"").str();
+        if (is_needed) {
+            text += ".globl " + symbol + "\n";
+        } else if (!object.isDeclaration() && object.hasExternalLinkage()) {
+            text += fmt::format(".weak {0}\n.set {0}, 0\n", symbol);
+        }
+    }
+    return text;
 }
 
 // It makes the structs of abi.h, all of whose members have 64 bits.
@@ -264,6 +297,7 @@ void add_device_code(Module& module, const DeviceCode& device, const Job& job) {
                  text(device.optimised_ptx), stored(symbols), builder.getInt64(symbols.size()),
                  builder.getInt64(job.architecture), builder.getInt64(flags)})});
     builder.CreateRetVoid();
+    module.appendModuleInlineAsm(device.link_symbols);
     appendToGlobalCtors(module, start, 101); // before the program's own
 }
 

@@ -22,6 +22,7 @@ struct DeviceCode {
     std::string checked_ptx;
     std::string optimised_ptx;
     std::vector<DeviceSymbol> symbols;
+    std::string link_symbols{};
 };
 
 // Call it before any other function here, or Clang. Where LLVM cannot go on, it calls `give_up`
@@ -30,6 +31,9 @@ void prepare_llvm(std::function<void(const char*)> give_up);
 
 // These throw CompileError.
 DeviceCode compile_device_code(Code code, const Job& job);
+// For -rdc=true: assembly that tells the host's linker what this device code defines and needs, so
+// that it takes the members of an archive that only a kernel uses.
+std::string link_symbols_of(const llvm::Module& device);
 // The code of a CUDA file gets its accesses announced, and tells the runtime of its device code.
 void optimise_host_code(llvm::Module& module, bool is_cuda);
 void add_device_code(llvm::Module& module, const DeviceCode& device, const Job& job);

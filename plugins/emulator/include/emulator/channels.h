@@ -7,13 +7,12 @@
 
 namespace gpulab::emulator {
 
-template <class T>
+template <class T, class = void>
 struct Channels {
     using Type = T;
 };
 template <class T>
-    requires requires { T::x; }
-struct Channels<T> {
+struct Channels<T, decltype(void(sizeof(T::x)))> {
     using Type = decltype(T::x);
 };
 
@@ -24,13 +23,13 @@ cudaChannelFormatDesc cudaCreateChannelDesc() {
     using Channel = typename gpulab::emulator::Channels<T>::Type;
     constexpr int bits = 8 * sizeof(Channel);
     constexpr int count = 8 * sizeof(T) / bits;
-    if (!std::is_arithmetic_v<Channel> || bits > 32 || count == 3) {
+    if (!std::is_arithmetic<Channel>::value || bits > 32 || count == 3) {
         return {0, 0, 0, 0, cudaChannelFormatKindNone};
     }
     return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 2 ? bits : 0,
-            std::is_floating_point_v<Channel> ? cudaChannelFormatKindFloat
-            : std::is_signed_v<Channel>       ? cudaChannelFormatKindSigned
-                                              : cudaChannelFormatKindUnsigned};
+            std::is_floating_point<Channel>::value ? cudaChannelFormatKindFloat
+            : std::is_signed<Channel>::value       ? cudaChannelFormatKindSigned
+                                                   : cudaChannelFormatKindUnsigned};
 }
 
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {

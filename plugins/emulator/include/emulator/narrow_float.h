@@ -26,12 +26,13 @@ struct GPULAB_ONE {
     GPULAB_ONE() = default;
     constexpr GPULAB_ONE(GPULAB_ONE_RAW raw) : __x(raw.x) {}
     template <class Number,
-              std::enable_if_t<std::is_arithmetic_v<Number> || std::is_enum_v<Number>, int> = 0>
+              typename std::enable_if<
+                  std::is_arithmetic<Number>::value || std::is_enum<Number>::value, int>::type = 0>
     constexpr GPULAB_ONE(Number value)
         : __x(GPULAB_FORMAT::encode(gpulab::emulator::widen(value))) {}
     // From the other 16-bit type.
     template <class Other, class = typename Other::Format,
-              std::enable_if_t<!std::is_same_v<Other, GPULAB_ONE>, int> = 0>
+              typename std::enable_if<!std::is_same<Other, GPULAB_ONE>::value, int>::type = 0>
     constexpr explicit GPULAB_ONE(Other value) : GPULAB_ONE(static_cast<float>(value)) {}
 
     // As templates, these two leave the type trivially copyable.

@@ -41,7 +41,7 @@ struct NarrowFormat {
         const float size =
             magnitude == infinity ? __builtin_inff()
             : magnitude < 0x400
-                ? static_cast<float>(magnitude) * 0x1p-24F
+                ? static_cast<float>(magnitude) / (1 << 24)
                 : __builtin_bit_cast(float, (magnitude << 13) + ((127 - bias) << 23));
         return bits & sign ? -size : size;
     }
@@ -104,16 +104,22 @@ struct NarrowFormat {
     }
 };
 
+template <class Number>
+using Widened = typename std::conditional<std::is_same<Number, float>::value, float, double>::type;
+
 // The next two give a double whose last bit is set if it is inexact. Rounding such a value again,
 // to fewer bits, gives what rounding the exact value once would.
 template <class Number>
-constexpr auto widen(Number value) {
-    if constexpr (std::is_integral_v<Number> && sizeof(Number) == 8) {
-        if (value >> 53 != 0 && !(std::is_signed_v<Number> && ~value >> 53 == 0)) {
-            return 2048 * static_cast<double>(value >> 11 | ((value & 2047) != 0));
+constexpr Widened<Number> widen(Number value) {
+    if (std::is_integral<Number>::value && sizeof(Number) == 8) {
+        using Whole =
+            typename std::conditional<std::is_signed<Number>::value, int64_t, uint64_t>::type;
+        const auto whole = static_cast<Whole>(value);
+        if (whole >> 53 != 0 && !(std::is_signed<Number>::value && ~whole >> 53 == 0)) {
+            return 2048 * static_cast<double>(whole >> 11 | ((whole & 2047) != 0));
         }
     }
-    return static_cast<std::conditional_t<std::is_same_v<Number, float>, float, double>>(value);
+    return static_cast<Widened<Number>>(value);
 }
 
 inline double narrow_fma(double a, double b, double c) {

@@ -40,6 +40,8 @@ GPULAB_INLINE cudaError_t cudaHostGetDevicePointer(T** on_device, void* on_host,
     return cudaHostGetDevicePointer((void**)on_device, on_host, flags);
 }
 
+// A project's own compiler may read this as an older C++, and then goes without these checks.
+#if __cplusplus >= 202002L
 // With typed pointers the compiler may know the size of a host array, which the library does not.
 template <class To, class From>
     requires std::is_convertible_v<To*, void*> && std::is_convertible_v<From*, const void*>
@@ -68,6 +70,7 @@ GPULAB_INLINE cudaError_t cudaMemsetAsync(void* memory, Real value, size_t bytes
     gpulab_emulator_set_with_float(value);
     return cudaMemsetAsync(memory, static_cast<int>(value), bytes, stream);
 }
+#endif
 
 template <class T>
 GPULAB_INLINE cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {

@@ -1,7 +1,7 @@
 // The vector types, with a GPU's sizes and alignments. This header is also C.
 #pragma once
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus >= 201402L
 #define GPULAB_MAKER constexpr
 #else
 #define GPULAB_MAKER static inline
