@@ -1,5 +1,5 @@
 # For `--profile`: every lab, at sizes where a warp's accesses look as they do at full size.
-# docs/regression.md says how to compare the counts with a baseline.
+# docs/for-engineers.md says how to compare the counts with a baseline.
 name: counts
 runs:
   - lab: vector_add

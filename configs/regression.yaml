@@ -1,5 +1,5 @@
 # Every lab and every variant: first at edge sizes on any device, then at real sizes on a GPU.
-# docs/regression.md says how to keep a baseline and compare with it.
+# docs/for-engineers.md says how to keep a baseline and compare with it.
 name: regression
 x-on-a-gpu: &on_a_gpu
   requires: {kind: cuda}
