@@ -149,7 +149,7 @@ TEST_CASE("points by hand are awaited, survive every run, and are never overwrit
 
     // As Excel saves it in Germany.
     std::string own =
-        "ID;Style;report;correction;grade;comment;x-mine\r\n"
+        "ID;Style;report;correction;grade;comment;Marker\r\n"
         "ann;1;3,5;-2;;\"Sch\xF6n; but\r\nshort\";7\r\n'=bo;0;;;;;\r\ncy;;;;6;;\r\ndi;;;;2\r\n";
     course.write("out/by_hand.csv", own);
     CHECK(course.mark("class", {"--resume"}).exit_code == 1);

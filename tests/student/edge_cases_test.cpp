@@ -15,6 +15,7 @@ struct Change {
     std::string replacement;
     std::string edge_case; // as JSON
     std::string finding{}; // its kind, perhaps with the item that it names
+    std::string hint{};    // in the feedback, where no other test looks for it
     bool is_wrong = true;
 };
 
@@ -34,7 +35,7 @@ constexpr const char* file_start = R"(
 std::string with_changes(std::string source, const std::vector<Change>& changes) {
     std::string afterwards;
     for (std::size_t i = 0; i < changes.size(); ++i) {
-        const auto& [place, replacement, edge_case, finding, is_wrong] = changes[i];
+        const auto& [place, replacement, edge_case, finding, hint, is_wrong] = changes[i];
         const std::string is_chosen = " == " + std::to_string(i);
         if (place.empty()) {
             afterwards += "if (change" + is_chosen + ") { ";
@@ -91,6 +92,7 @@ void check_changes(const std::string& lab, const std::string& exercise,
         CHECK(outcome.exit_code == (changes[i].is_wrong ? 1 : 0));
         const std::set<std::string> found =
             findings_in(Json::parse(read_file(workspace / "out.json")).at("files").at(0));
+        CHECK(outcome.out == has(changes[i].hint));
         INFO(Json(found).dump());
         CHECK((changes[i].finding.empty() || found.contains(changes[i].finding)));
     }
@@ -109,14 +111,15 @@ TEST_CASE("the edge cases of pipeline catch its likely mistakes") {
         {{"@value * value@", "(long)(unsigned(t) * unsigned(t))", R"({"n": 65537})",
           "wrong_answer A[65536]"},
          {"@value * value@", "(long)int(unsigned(t) * unsigned(t))", R"({"n": 65537})",
-          "wrong_answer A[46341]"},
+          "wrong_answer A[46341]", "32-bit overflow"},
          {"@value * value@", "(long)(double(value) * double(value))", small},
          {"@x ? x[t] : t@", "t", R"({"n": 1, "input": "random"})", "wrong_answer A[0]"},
          {"@x[t]@", "(int)x[+t]", small},
          {"* @blockDim.x@", "256", R"({"n": 5000, "block": 48, "input": "random"})"},
          {"@a[n - t - 1]@", "a[t]", R"({"n": 2})"},
          {"@b[n - t - 1] + 4@", "4", R"({"n": 2})", "wrong_answer C[0]"},
-         {"@(p.n + p.block - 1) / p.block@", "p.n / p.block", R"({"n": 257})", "unwritten A[256]"},
+         {"@(p.n + p.block - 1) / p.block@", "p.n / p.block", R"({"n": 257})",
+          "wrong_answer A[256]"},
          from_host("through_host(p.a, p.n); through_host(p.b, p.n); through_host(p.c, p.n)", small),
          from_host("through_host(p.c, p.n / 2)", small),
          from_host("std::int64_t* copy; cudaMalloc(&copy, 8 * p.n); through_host(copy, p.b, p.n);"
@@ -124,8 +127,9 @@ TEST_CASE("the edge cases of pipeline catch its likely mistakes") {
                    small)});
     check_changes(
         "pipeline", "cooperative",
-        {{"@grid.size()@) {\n        p.c", "n", R"({"n": 400001, "input": "random"})", "unwritten"},
-         {"all_tasks, @p.block@, 0", "256", R"({"n": 1000, "block": 1024})", "launch_error"},
+        {{"@grid.size()@) {\n        p.c", "n", R"({"n": 400001, "input": "random"})",
+          "wrong_answer C[8192]"},
+         {"all_tasks, @p.block@, 0", "256", R"({"n": 1000, "block": 1024})", "invalid_launch"},
          {"@grid.sync()@; // b", "__syncthreads()", R"({"n": 257})"},
          from_host("through_host(p.c, p.n)", small)});
 }
@@ -141,7 +145,7 @@ TEST_CASE("the edge cases of grid_sync catch its likely mistakes") {
          {"@grid.size()@", "gridDim.x * 256",
           R"({"n": 5000, "rounds": 10, "block": 96, "blocks": 3})"},
          from_host("through_host(p.cells, p.n)", small),
-         {"", "through_host(p.spare, p.n)", small, "", false}});
+         {"", "through_host(p.spare, p.n)", small, "", "", false}});
 }
 
 TEST_CASE("the edge cases of shuffle catch its likely mistakes") {
@@ -154,7 +158,7 @@ TEST_CASE("the edge cases of shuffle catch its likely mistakes") {
         {local_index,
          no_marker,
          on_host,
-         {"@mine@, m,", "(int)mine", small, "wrong_answer rows[0]"},
+         {"@mine@, m,", "(int)mine", small, "wrong_answer rows[0]", "low 32 bits"},
          {"m, @p.group@)", "32", R"({"n": 10})", "wrong_answer rows[16]"},
          {"m < @p.group@;", "4", R"({"n": 99, "block": 48, "group": 16, "input": "random"})"}});
     check_changes("shuffle", "cooperative_groups",
@@ -179,8 +183,8 @@ TEST_CASE("the edge cases of outlinks catch its likely mistakes") {
          {"@(p.n + p.block - 1) / p.block@", "p.n / p.block + 1", R"({"n": 96, "block": 48})"},
          {"@cudaMemset(p.max_pair, 0, sizeof(*p.max_pair))@", "cudaSuccess", three},
          // One vertex has a total of 0, which leaves the garbage as it was.
-         {clear_total, "cudaSuccess", R"({"n": 1})", "unwritten"},
-         {clear_total, "cudaSuccess", R"({"n": 17})", "unwritten"},
+         {clear_total, "cudaSuccess", R"({"n": 1})", "wrong_answer total[0]"},
+         {clear_total, "cudaSuccess", R"({"n": 17})", "wrong_answer total[0]", "clear a sum"},
          from_host("through_host(p.total, 1)", three),
          from_host("through_host(p.evenly_divides, 1)", R"({"n": 96, "block": 48})")});
 }
@@ -189,14 +193,15 @@ TEST_CASE("the edge cases of sieve catch its likely mistakes") {
     const std::string square = R"({"hi": 25})";
     const std::string later = R"({"lo": 49, "hi": 121})";
     const Change on_host = from_host("through_host(p.counts, p.stretches)", square);
-    check_changes("sieve", "shared_block",
-                  {on_host,
-                   {"@m * m <= hi@", "m * m < hi", square, "expected 0 for the number 25"},
-                   {"@n >= 2@", "n >= 1", R"({"hi": 1})"},
-                   {"n = @lo + s * stretch@", "s * stretch", later},
-                   {"threads = @blockDim.x@", "1024", R"({"hi": 961, "block": 48})"},
-                   {"(@problem.hi + 1@) * sizeof", "problem.hi", square},
-                   {"&& @n <= hi@; n++", "true", R"({"hi": 12000})"}});
+    check_changes(
+        "sieve", "shared_block",
+        {on_host,
+         {"@m * m <= hi@", "m * m < hi", square, "wrong_answer counts[25]", "the number 25"},
+         {"@n >= 2@", "n >= 1", R"({"hi": 1})"},
+         {"n = @lo + s * stretch@", "s * stretch", later},
+         {"threads = @blockDim.x@", "1024", R"({"hi": 961, "block": 48})"},
+         {"(@problem.hi + 1@) * sizeof", "problem.hi", square},
+         {"&& @n <= hi@; n++", "true", R"({"hi": 12000})"}});
     check_changes(
         "sieve", "segmented",
         {on_host,
@@ -210,7 +215,7 @@ TEST_CASE("the edge cases of sieve catch its likely mistakes") {
          // Clearing with a copy is as good as cudaMemset, though most counts then stay 0.
          {"@cudaMemset(problem.counts, 0, problem.stretches * sizeof(u64))@",
           "cudaMemcpy(problem.counts, std::vector<u64>(26).data(), 26 * 8, cudaMemcpyHostToDevice)",
-          square, "", false}});
+          square, "", "", false}});
 }
 
 TEST_CASE("the edge cases of bisection catch its likely mistakes") {
@@ -226,5 +231,5 @@ TEST_CASE("the edge cases of bisection catch its likely mistakes") {
                    {"@(problem.n + threads - 1) / threads@", "1",
                     R"({"n": 101, "max_small_matrix": 100, "max_threads_block": 32})"},
                    from_host("through_host(p.f64.eigenvalues, p.n)", two),
-                   {"", "through_host(p.found, 1)", two, "", false}});
+                   {"", "through_host(p.found, 1)", two, "", "", false}});
 }

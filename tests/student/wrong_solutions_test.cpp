@@ -10,6 +10,7 @@ struct Mistake {
     std::string source;
     std::string verdict;
     Arguments findings; // among those that it draws, as `findings_in` gives them
+    std::string hint{}; // in the feedback, where no other test looks for it
 };
 
 void check_mistakes(const std::string& exercise, const std::vector<Mistake>& mistakes,
@@ -32,6 +33,8 @@ void check_mistakes(const std::string& exercise, const std::vector<Mistake>& mis
         INFO(mistake.name, " drew ", Json(found).dump());
         CHECK(file->at("verdict") == mistake.verdict);
         CHECK((mistake.verdict != "timeout" || file->at("cases").size() == 1));
+        CHECK(read_file(workspace / ("marks/feedback/" + mistake.name + ".cu.txt")) ==
+              has(mistake.hint));
         for (const std::string& finding : mistake.findings) {
             CHECK(found.contains(finding));
         }
@@ -47,7 +50,11 @@ Mistake unchecked_launch(const std::string& finding) {
 }
 
 Mistake three_launches() {
-    return {"three_launches", right_solution("pipeline/three_kernels"), "wrong_answer", {"limit"}};
+    return {"three_launches",
+            right_solution("pipeline/three_kernels"),
+            "wrong_answer",
+            {"limit"},
+            "0 cooperative and 3 ordinary"};
 }
 
 Mistake missing_grid_barrier(const std::string& after) {
@@ -67,12 +74,12 @@ TEST_CASE("wrong indices, inputs and launches are named") {
         {{"changed_input",
           edited(right, "a[t] = value * value;", "a[t] = value * value; if (x) ((long*)x)[t] = 0;"),
           "wrong_answer",
-          {"changed_input"}},
+          {"input_changed"}},
          {"no_bounds_check",
           edited(right, "if (t < n) {\n        b[t] = a[n - t - 1] - t;", "{\n        b[t] = -t;"),
           "crash",
           {"out_of_bounds:20"}},
-         unchecked_launch("launch_error:35")});
+         unchecked_launch("invalid_launch:35")});
 }
 
 TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
@@ -91,9 +98,9 @@ TEST_CASE("a solution that checks its CUDA calls still hears what went wrong") {
          {"refused",
           edited(then(right, "exit(1);"), "task_c<<<blocks, p.block", "task_c<<<blocks, 2048"),
           "crash",
-          {"exit", "launch_error:35"}},
+          {"exit", "invalid_launch:35"}},
          {"frees", edited(right, launch, launch + " cudaFree(p.a);"), "crash", {"bad_free:35"}},
-         {"rich_text", "{\\rtf1 void solve}", "build_error", {}}});
+         {"rich_text", "{\\rtf1 void solve}", "build_error", {}, "plain text"}});
 }
 
 TEST_CASE("wrong uses of the grid barrier are named") {
@@ -110,7 +117,8 @@ TEST_CASE("wrong uses of the grid barrier are named") {
          {"grid_too_large",
           edited(right, "multiprocessors * blocks_each", "(p.n + p.block - 1) / p.block"),
           "wrong_answer",
-          {"launch_error"}}});
+          {"invalid_launch:32"},
+          "can be resident"}});
 }
 
 TEST_CASE("wrong shuffles are named") {
@@ -154,7 +162,8 @@ TEST_CASE("an endless loop costs one timeout") {
           edited(right_solution("pipeline/three_kernels"), "c[t] = b[n - t - 1] + 4;",
                  "for (volatile int i = 0; i < 4; i = i * 2) c[t] = i;"),
           "timeout",
-          {"step_limit", "timeout"}},
+          {"step_limit", "timeout"},
+          "not run  12 more"},
          {"waits_after_a_fault",
           edited(
               edited(right_solution("pipeline/three_kernels"), "b[n - t - 1] + 4", "b[n - t] + 4"),
@@ -185,7 +194,7 @@ TEST_CASE("an answer that is computed on the host does not count") {
 
 GPU_TEST_CASE("a GPU names an unchecked launch error, and the emulator what the GPU hides") {
     SKIP_WITHOUT_GPU();
-    check_mistakes("pipeline/three_kernels", {unchecked_launch("launch_error")},
+    check_mistakes("pipeline/three_kernels", {unchecked_launch("ignored_error")},
                    {"--device", "cuda"});
     check_mistakes("pipeline/cooperative", {three_launches(), missing_grid_barrier("a")},
                    {"--device", "cuda"});

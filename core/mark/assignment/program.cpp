@@ -101,6 +101,9 @@ private:
             }
         }
         std::ranges::sort(program_.handout);
+        if (program_.handout.empty()) {
+            mistakes_.add(place, "this folder holds no source file");
+        }
     }
 
     bool handout_holds(std::string_view text) const {
@@ -269,10 +272,11 @@ private:
                 run.inputs.emplace_back(input.lexically_normal(), bytes);
             }
         }
-        std::string title = shell_command(run.arguments);
+        std::string title =
+            suite_.name + (run.arguments.empty() ? "" : " ") + shell_command(run.arguments);
         if (const YamlNode* file = node.find(keys::standard_input.name)) {
             run.standard_input = contents(file->text, file->place);
-            title += (title.empty() ? "< " : " < ") + shell_quote(file->text);
+            title += " < " + shell_quote(file->text);
         }
         const YamlNode* expected = node.find(keys::expected.name);
         if ((expected == nullptr) == (node.find(keys::prints.name) == nullptr)) {
@@ -284,9 +288,8 @@ private:
         read_setting(node, keys::prints, run.expected, mistakes_);
         read_setting(node, keys::output_file, run.output_file, mistakes_);
         std::ranges::copy(read_limits(node), std::back_inserter(one.limits));
-        if (title.empty() || program_.cases.contains(suite_.name + '[' + title + ']')) {
-            title +=
-                fmt::format("{}(case {})", title.empty() ? "" : " ", program_.cases.size() + 1);
+        if (program_.cases.contains(suite_.name + '[' + title + ']')) {
+            title += fmt::format(" (case {})", program_.cases.size() + 1);
         }
         one.id = suite_.name + '[' + title + ']';
         program_.cases[one.id] = std::move(run);

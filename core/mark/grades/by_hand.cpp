@@ -16,7 +16,7 @@ namespace {
 
 class ByHandReader {
 public:
-    ByHandReader(const std::filesystem::path& file, const Assignment& assignment)
+    ByHandReader(const std::filesystem::path& file, Assignment& assignment)
         : sheet_(file), assignment_(assignment), source_(mistakes_.source(file)) {
         read_titles();
     }
@@ -59,7 +59,6 @@ private:
         return false;
     }
 
-    // What is in a column with a mistyped title must not be passed over.
     void read_titles() {
         std::vector<std::string> known = keys_of(assignment_.by_hand);
         known.insert(known.end(), by_hand_columns.begin(), by_hand_columns.end());
@@ -81,19 +80,32 @@ private:
                 mistakes_.add(place(title_row_, column),
                               fmt::format("there are two columns {}", in_quotes(title)));
             }
-            for (std::size_t row = title_row_ + 1;
-                 name == known.end() && !title.starts_with("x-") && row < sheet_.rows(); ++row) {
-                if (!sheet_.cell(row, column).empty()) {
-                    mistakes_.add(
-                        place(title.empty() ? row : title_row_, column),
-                        title.empty()
-                            ? "this cell has no title above it; a text with a comma needs quotes"
-                            : fmt::format("a column of your own needs a title that starts with x-, "
-                                          "and gpulab has no {}{}",
-                                          in_quotes(title), suggestion(title, known)));
-                    break;
-                }
+            if (name == known.end()) {
+                note_unread(column, suggestion(title, known));
             }
+        }
+    }
+
+    // What is under a mistyped title, or under none, must not be passed over.
+    void note_unread(std::size_t column, const std::string& hint) {
+        const std::string title = sheet_.cell(title_row_, column);
+        std::size_t row = title_row_ + 1;
+        while (row < sheet_.rows() && sheet_.cell(row, column).empty()) {
+            ++row;
+        }
+        if (row == sheet_.rows()) {
+            return;
+        }
+        if (title.empty()) {
+            mistakes_.add(place(row, column),
+                          "this cell has no title above it; a text with a comma needs quotes");
+        } else if (hint.ends_with('?')) {
+            mistakes_.add(place(title_row_, column),
+                          fmt::format("there is no column {}{}", in_quotes(title), hint));
+        } else {
+            assignment_.remarks.push_back(
+                fmt::format("the column {} of {} does not count, as by_hand does not name it",
+                            in_quotes(readable(title, sheet_code_page)), source_.source));
         }
     }
 
@@ -146,7 +158,7 @@ private:
     }
 
     Sheet sheet_;
-    const Assignment& assignment_;
+    Assignment& assignment_;
     Mistakes mistakes_;
     Place source_;
     std::size_t title_row_ = 0;
@@ -155,7 +167,7 @@ private:
 
 } // namespace
 
-void read_by_hand(const std::filesystem::path& file, const Assignment& assignment,
+void read_by_hand(const std::filesystem::path& file, Assignment& assignment,
                   std::span<StudentResult> students) {
     ByHandReader(file, assignment).read(students);
 }

@@ -5,8 +5,9 @@
 
 namespace gpulab::host {
 
-// Gives each student their row. Throws a UsageError that lists every mistake.
-void read_by_hand(const std::filesystem::path& file, const Assignment& assignment,
+// Gives each student their row, and the assignment a remark for each column that is not read.
+// Throws a UsageError that lists every mistake.
+void read_by_hand(const std::filesystem::path& file, Assignment& assignment,
                   std::span<StudentResult> students);
 
 // A sheet to fill in, with a row for each student.

@@ -59,11 +59,14 @@ void note_if_no_solution(StudentResult& student) {
 }
 
 // What the file uses that a GPU has and the emulator lacks. Empty if there is no such thing.
-std::string emulator_gap(const Mark& mark) {
+std::string emulator_gap(const Mark& mark, const Suite& suite) {
     for (const MarkedCase& one : mark.cases) {
         const auto gap = std::ranges::find(one.findings, "unsupported", &Finding::kind);
         if (gap != one.findings.end()) {
-            return gap->message;
+            // The student reads this, and a message may hold a case's values.
+            return std::ranges::count(suite.visible_cases(), one.id, &Case::id) > 0
+                       ? gap->message
+                       : "in a hidden case, it uses something that the emulator lacks";
         }
     }
     return mark.gap.value_or("");
@@ -137,7 +140,9 @@ public:
                 student.add_problem(StudentResult::State::machine_fault,
                                     "machine fault, which --resume tries again: " +
                                         done->second.reason);
-            } else if (const std::string gap = emulator_gap(done->second); !gap.empty()) {
+            } else if (const std::string gap =
+                           emulator_gap(done->second, assignment_.exercises[i].suite);
+                       !gap.empty()) {
                 student.add_problem(StudentResult::State::needs_a_person,
                                     "it cannot be judged here: " + gap);
             } else if (result.chosen.may_be_prose && done->second.verdict == Grade::build_error) {

@@ -51,7 +51,7 @@ function mistakesCard(entries) {
   const found = entries.flatMap((entry) => Object.entries(entry.findings).map(([kind, text]) => ({kind, text, entry})));
   const rows = groupsOf(found, ({kind}) => kind).slice(0, 10).map((group) => el('tr',
     el('td.variant', inWords(group[0].kind)), numberCell(group.length), el('td.reason', group[0].text),
-    el('td', nameLink(group[0].entry))));
+    el('td.variant', nameLink(group[0].entry))));
   return card('Commonest mistakes', rows, ['kind', '>students', 'example', 'by'], 'Nothing was found.');
 }
 
