@@ -15,11 +15,32 @@ inline bool is_one_run(Lanes lanes) {
 }
 
 struct Area : Region {
-    // Reads that are not yet in the tables.
-    struct PendingRead {
-        PendingRead(const Access& access, Record first_lane)
-            : record(first_lane), lanes(access.lanes), bytes(access.bytes),
-              is_consecutive(access.is_consecutive) {
+    // An access to shared memory that is not yet in the tables.
+    struct Pending {
+        // Enough to tell that two accesses do not conflict.
+        struct Outline {
+            std::uintptr_t start = 0;
+            std::uintptr_t end = ~0UL;
+            std::uintptr_t of_thread_0 = 0; // where that would be, if the lanes are consecutive
+            unsigned bytes;
+            bool writes;
+
+            explicit Outline(const Access& access) : bytes(access.bytes), writes(access.writes()) {
+                if (const unsigned first = std::countr_zero(access.lanes); access.is_consecutive) {
+                    start = access.addresses[first];
+                    end = start + std::size_t{bytes} * std::bit_width(access.lanes >> first);
+                    of_thread_0 = start - std::size_t{bytes} * access.thread(first);
+                }
+            }
+            bool may_meet(const Outline& other) const {
+                return start < other.end && other.start < end && (writes || other.writes) &&
+                       (of_thread_0 != other.of_thread_0 || bytes != other.bytes);
+            }
+        };
+
+        Pending(const Access& access, const Outline& its_outline, Record first_lane)
+            : outline(its_outline), record(first_lane), lanes(access.lanes),
+              changing(access.changing), is_consecutive(access.is_consecutive) {
             if (is_consecutive && is_one_run(lanes)) {
                 addresses[0] = access.addresses[0];
             } else {
@@ -27,12 +48,13 @@ struct Area : Region {
             }
         }
 
-        std::array<std::uintptr_t, hardware::warp_size>
-            addresses; // only the first, if it gives all
+        Outline outline;
         Record record; // of lane 0
         Lanes lanes;
-        unsigned bytes;
+        Lanes changing;
         bool is_consecutive;
+        // Only the first, if it gives all.
+        std::array<std::uintptr_t, hardware::warp_size> addresses;
     };
 
     Area(Region region, std::string its_name, bool is_shared_memory);
@@ -52,7 +74,8 @@ struct Area : Region {
     RecordTable reads;
     RecordTable other_reads;
     RecordTable strong_writes; // apart, so that they do not hide a plain write
-    std::vector<PendingRead> pending_reads;
+    std::vector<Pending> pending;
+    bool has_pending_write = false;
 
     // For Origins: a byte for each word.
     const std::unique_ptr<std::uint8_t[], decltype(&std::free)> origins;

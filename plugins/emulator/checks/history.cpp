@@ -3,6 +3,7 @@
 // a stretch that fails goes lane by lane.
 #include "history.h"
 
+#include "../engine/block.h"
 #include "../engine/vectorised.h"
 
 #include <limits>
@@ -16,6 +17,7 @@ using hardware::warp_size;
 constexpr Record never = std::numeric_limits<Record>::max();
 constexpr Record one_thread = Record{1} << record::thread_shift;
 constexpr std::size_t most_pending_reads = 2048;
+constexpr std::size_t most_pending_with_writes = 64; // since each is compared with all others
 
 constexpr std::array<Record, RecordTable::chunk_cells> no_records{};
 
@@ -199,6 +201,26 @@ void History::note_reads(Area& area, const Stretch& stretch, const Horizon& hori
     }
 }
 
+void History::note_writes(Area& area, const Stretch& stretch, Lanes changing,
+                          const Horizon& horizon) {
+    const Record* const reads = or_none(area.reads.find(stretch.cell, horizon.floor));
+    Record* const writes = area.writes.change(stretch.cell, stretch.last());
+    changing &= stretch.lanes;
+    if (changing == stretch.lanes) {
+        for (std::size_t i = 0; i < stretch.count; ++i) {
+            writes[i] = stretch.self(i) | after_read(reads[i], stretch.self(i));
+        }
+        return;
+    }
+    const Record by_lane = changing >> std::countr_zero(stretch.lanes);
+    for (std::size_t i = 0; i < stretch.count; ++i) {
+        const Record self = stretch.self(i) | after_read(reads[i], stretch.self(i));
+        const Record changes =
+            -static_cast<Record>(static_cast<std::uint64_t>(by_lane) >> (i >> stretch.spread) & 1);
+        writes[i] = (self & changes) | (horizon.unchanged_store(writes[i], self) & ~changes);
+    }
+}
+
 // These two return the lanes that they have left out.
 Lanes History::try_reads(const Access& access, Area& area, Record first_lane,
                          const Horizon& given) {
@@ -228,56 +250,45 @@ Lanes History::try_writes(const Access& access, Area& area, Record first_lane,
     Stretch::cut<false>(
         area, access.addresses, access.lanes, access.bytes, access.is_consecutive, first_lane,
         [&](const Stretch& stretch) {
-            const Record* const found_reads = area.reads.find(stretch.cell, horizon.floor);
-            if (stretch.count == 0 || stretch.meets(found_reads, horizon) ||
+            if (stretch.count == 0 ||
+                stretch.meets(area.reads.find(stretch.cell, horizon.floor), horizon) ||
                 stretch.meets(area.writes.find(stretch.cell, horizon.floor), horizon) ||
                 stretch.meets(area.other_reads.find(stretch.cell, horizon.floor), horizon) ||
                 stretch.meets(area.strong_writes.find(stretch.cell, horizon.floor), horizon)) {
                 left_out |= stretch.lanes;
                 return;
             }
-            const Record* const reads = or_none(found_reads);
-            Record* const writes = area.writes.change(stretch.cell, stretch.last());
-            const Lanes changing = access.changing & stretch.lanes;
-            if (changing == stretch.lanes) {
-                for (std::size_t i = 0; i < stretch.count; ++i) {
-                    writes[i] = stretch.self(i) | after_read(reads[i], stretch.self(i));
-                }
-                return;
-            }
-            const Record by_lane = changing >> std::countr_zero(stretch.lanes);
-            for (std::size_t i = 0; i < stretch.count; ++i) {
-                const Record self = stretch.self(i) | after_read(reads[i], stretch.self(i));
-                const Record changes = -static_cast<Record>(
-                    static_cast<std::uint64_t>(by_lane) >> (i >> stretch.spread) & 1);
-                writes[i] =
-                    (self & changes) | (horizon.unchanged_store(writes[i], self) & ~changes);
-            }
+            note_writes(area, stretch, access.changing, horizon);
         });
     return left_out;
 }
 
-void History::note_all_reads(const Area::PendingRead& read, Area& area, const Horizon& given) {
+void History::note_all(const Area::Pending& access, Area& area, const Horizon& given) {
     const Horizon horizon = given;
-    Stretch::cut<true>(area, read.addresses.data(), read.lanes, read.bytes, read.is_consecutive,
-                       read.record,
-                       [&](const Stretch& stretch) { note_reads(area, stretch, horizon); });
+    Stretch::cut<true>(area, access.addresses.data(), access.lanes, access.outline.bytes,
+                       access.is_consecutive, access.record, [&](const Stretch& stretch) {
+                           access.outline.writes
+                               ? note_writes(area, stretch, access.changing, horizon)
+                               : note_reads(area, stretch, horizon);
+                       });
 }
 
-void History::note_pending_reads(Area& area) {
-    static const auto note = vectorised<note_all_reads>();
-    for (const Area::PendingRead& read : area.pending_reads) {
-        note(read, area, horizon_of(area));
+void History::note_pending(Area& area) {
+    static const auto note = vectorised<note_all>();
+    for (const Area::Pending& access : area.pending) {
+        note(access, area, horizon_of(area));
     }
-    area.pending_reads.clear();
+    area.pending.clear();
+    area.has_pending_write = false;
 }
 
 inline void History::prepare(const Access& access, Area& area) {
     area.is_used_by_cluster |= area.is_shared && access.memory->owner != &access.block;
     if (!area.is_shared) {
         RecordTable::pack_some();
-    } else if (!area.pending_reads.empty() && area.pending_reads.back().record < barrier_) {
-        area.pending_reads.clear();
+    } else if (!area.pending.empty() && area.pending.back().record < barrier_) {
+        area.pending.clear();
+        area.has_pending_write = false;
     }
     const int shift = std::countr_zero(access.bytes);
     if (!std::exchange(area.is_touched, true) && area.base % access.bytes == 0) {
@@ -292,19 +303,36 @@ inline void History::prepare(const Access& access, Area& area) {
     }
 }
 
-// Between two barriers, shared memory is mostly only read. Such reads matter only if a write comes
-// before the next barrier, so until then they are just listed.
+// Between two barriers, shared memory is mostly only read, or each thread writes a place of its
+// own. Such accesses are just listed, and matter only if another comes that may conflict with them.
+inline bool History::may_put_off(const Access& access, const Area& area,
+                                 const Area::Pending::Outline& outline) const {
+    if (cluster_start_ != 0 || access.issuer >= 0 ||
+        std::max(area.writes.latest(), area.strong_writes.latest()) >= barrier_) {
+        return false;
+    }
+    if (!outline.writes && !area.has_pending_write) {
+        return area.pending.size() < most_pending_reads;
+    }
+    // A missing proxy fence is found from writes that lie several barriers back.
+    return access.is_consecutive && area.reads.latest() < barrier_ &&
+           area.pending.size() < most_pending_with_writes &&
+           !access.block.program().has_async_proxy &&
+           std::ranges::none_of(
+               area.pending,
+               [&](const Area::Pending& earlier) { return outline.may_meet(earlier.outline); });
+}
+
 void History::add_plain(const Access& access, Area& area, OnConflict on_conflict) {
     prepare(access, area);
     const Record first_lane = record_of(access, 0);
-    if (area.is_shared && !access.writes() && cluster_start_ == 0 && access.issuer < 0 &&
-        std::max(area.writes.latest(), area.strong_writes.latest()) < barrier_ &&
-        area.pending_reads.size() < most_pending_reads) {
-        area.pending_reads.emplace_back(access, first_lane);
-        return;
-    }
-    if (!area.pending_reads.empty()) {
-        note_pending_reads(area);
+    if (area.is_shared) {
+        if (const Area::Pending::Outline outline(access); may_put_off(access, area, outline)) {
+            area.pending.emplace_back(access, outline, first_lane);
+            area.has_pending_write |= outline.writes;
+            return;
+        }
+        note_pending(area);
     }
     static const std::array tries{vectorised<try_reads>(), vectorised<try_writes>()};
     if (const Lanes left_out = access.issuer >= 0 ? access.lanes
@@ -322,7 +350,7 @@ Record History::add(LaneAccess& access, OnConflict on_conflict) {
     Area& area = access.area;
     if (access.is_strong()) {
         prepare(access.whole, area);
-        note_pending_reads(area);
+        note_pending(area);
         unsignalled_since_ = never;
     }
     const Horizon horizon = horizon_of(area);

@@ -43,13 +43,17 @@ private:
     Horizon horizon_of(const Area& area) const;
     Record record_of(const Access& access, unsigned lane) const;
     void prepare(const Access& access, Area& area);
-    void note_pending_reads(Area& area);
+    bool may_put_off(const Access& access, const Area& area,
+                     const Area::Pending::Outline& outline) const;
+    void note_pending(Area& area);
     static void note_reads(Area& area, const Stretch& stretch, const Horizon& horizon);
+    static void note_writes(Area& area, const Stretch& stretch, Lanes changing,
+                            const Horizon& horizon);
     static Lanes try_reads(const Access& access, Area& area, Record first_lane,
                            const Horizon& given);
     static Lanes try_writes(const Access& access, Area& area, Record first_lane,
                             const Horizon& given);
-    static void note_all_reads(const Area::PendingRead& read, Area& area, const Horizon& given);
+    static void note_all(const Area::Pending& access, Area& area, const Horizon& given);
 
     Record now_ = record::epoch;
     Record settled_ = record::epoch;

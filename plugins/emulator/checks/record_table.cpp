@@ -43,7 +43,7 @@ struct RecordTable::OpenChunks {
 
     Queue opened_once;
     Queue reopened;
-    std::vector<std::unique_ptr<Record[]>> spare;
+    std::vector<std::unique_ptr<Line[]>> spare;
     std::vector<Run> runs;
 };
 
@@ -92,16 +92,16 @@ void RecordTable::unpack(std::size_t index) {
     OpenChunks& all = open_chunks();
     Chunk& chunk = chunks_[index];
     if (handle_ != nullptr && !all.spare.empty()) {
-        chunk.records = std::move(all.spare.back());
+        chunk.lines = std::move(all.spare.back());
         all.spare.pop_back();
     } else {
-        chunk.records = std::make_unique_for_overwrite<Record[]>(cells_in_chunk());
+        chunk.lines = std::make_unique_for_overwrite<Line[]>((cells_in_chunk() + 7) / 8);
     }
     if (chunk.latest < forgotten || chunk.runs.empty()) {
-        std::fill_n(chunk.records.get(), cells_in_chunk(), 0);
+        std::fill_n(chunk.records(), cells_in_chunk(), 0);
         chunk.openings = 0;
     } else {
-        for (Record* next = chunk.records.get(); const auto& [first, step, count] : chunk.runs) {
+        for (Record* next = chunk.records(); const auto& [first, step, count] : chunk.runs) {
             fill(std::exchange(next, next + count), count, first, step);
         }
     }
@@ -123,7 +123,7 @@ void RecordTable::pack(std::size_t index) {
             chunk.runs = std::vector<Run>();
             return;
         }
-        const Record* const records = &chunk.records[at];
+        const Record* const records = &chunk.records()[at];
         const auto step =
             static_cast<std::int32_t>(at + 1 < chunk_cells ? records[1] - records[0] : 0);
         all.runs.push_back(
@@ -131,7 +131,7 @@ void RecordTable::pack(std::size_t index) {
              static_cast<std::uint32_t>(length_of(records, chunk_cells - at, step))});
     }
     chunk.runs = all.runs;
-    all.spare.push_back(std::move(chunk.records));
+    all.spare.push_back(std::move(chunk.lines));
 }
 
 void RecordTable::pack_oldest() {

@@ -63,8 +63,15 @@ private:
         std::uint32_t count;
     };
 
+    // So that a vector of records lies in one line of the cache.
+    struct alignas(64) Line {
+        Record records[8];
+    };
+
     struct Chunk {
-        std::unique_ptr<Record[]> records; // null while it is packed
+        Record* records() const { return reinterpret_cast<Record*>(lines.get()); }
+
+        std::unique_ptr<Line[]> lines; // null while it is packed
         Record latest = 0;
         std::vector<Run> runs;
         unsigned openings = 0;
@@ -77,10 +84,10 @@ private:
 
     Record* open(std::size_t cell) {
         Chunk& chunk = chunks_[cell / chunk_cells];
-        if (chunk.records == nullptr) [[unlikely]] {
+        if (chunk.lines == nullptr) [[unlikely]] {
             unpack(cell / chunk_cells);
         }
-        return &chunk.records[cell % chunk_cells];
+        return &chunk.records()[cell % chunk_cells];
     }
     std::size_t cells_in_chunk() const { return std::min(cells_, chunk_cells); }
     [[gnu::noinline]] void unpack(std::size_t index);

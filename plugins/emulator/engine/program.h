@@ -118,6 +118,7 @@ struct Program {
     // It has volatile accesses, asks for the active lanes or uses tensor cores, so it counts on
     // the lanes moving in step.
     bool keeps_lanes_together = false;
+    bool has_async_proxy = false;     // bulk copies or wgmma
     bool may_wait_for_blocks = false; // it has loads that are volatile or atomic, or swaps
 };
 

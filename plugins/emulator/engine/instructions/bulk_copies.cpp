@@ -252,6 +252,7 @@ const Op* store_with_barrier(const Op& op, Warp& warp) {
 } // namespace
 
 void decode_bulk_copy(Decoder& d) {
+    d.program().has_async_proxy = true;
     d.needs(90);
     if (decode_group(d, AsyncKind::bulk_store)) {
         return;

@@ -206,11 +206,36 @@ bool finds_quickly(Reach& reach, const Op& op, Warp& warp, u64 bytes) {
                                base_for(warp, mode.space, pointers[std::countr_zero(warp.lanes)]));
 }
 
+// Null unless all lanes use the same whole words of their stacks, which then lie side by side.
+std::byte* find_stack_words(const Op& op, Warp& warp, u64 bytes) {
+    const u64* const pointers = warp.values<u64>(op.slots[0]);
+    const ptx::Space space = AccessMode::of(op).space;
+    const u64 first = pointers[std::countr_zero(warp.lanes)];
+    const u64 offset = first + op.number - (space == ptx::Space::generic ? local_window : 0);
+    if ((space != ptx::Space::local && space != ptx::Space::generic) || (offset | bytes) % 4 != 0 ||
+        !Region(std::uintptr_t{0}, warp.frame->stack_end()).holds({offset, bytes})) {
+        return nullptr;
+    }
+    u64 differences = 0;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+        differences |=
+            (pointers[lane] ^ first) & (0 - u64{(warp.lanes & lane_bits<u64>[lane]) != 0});
+    }
+    return differences == 0 ? warp.stack_byte(offset, 0) : nullptr;
+}
+
 template <std::size_t bytes>
 const Op* load(const Op& op, Warp& warp) {
     Staged<bytes> staged;
     if (Reach reach; finds_quickly(reach, op, warp, bytes)) {
         read_reach(op, warp, reach, {}, true, staged);
+    } else if (const std::byte* words = find_stack_words(op, warp, bytes)) {
+        for (std::size_t word = 0; word < bytes / 4; ++word) {
+            for (std::size_t lane = 0; lane < warp_size; ++lane) {
+                std::memcpy(&staged.lanes[lane][4 * word], words + 4 * (word * warp_size + lane),
+                            4);
+            }
+        }
     } else {
         staged = {};
         read_lanes(op, warp, warp.values<u64>(op.slots[0]), warp.lanes, AccessMode::of(op), staged);
@@ -225,6 +250,14 @@ const Op* store(const Op& op, Warp& warp) {
     move_staged<bytes, false>(op, warp, staged);
     if (Reach reach; finds_quickly(reach, op, warp, bytes)) {
         write_reach(op, warp, reach, {}, staged);
+    } else if (std::byte* words = find_stack_words(op, warp, bytes)) {
+        for (std::size_t word = 0; word < bytes / 4; ++word) {
+            LaneArray<u32> values;
+            for (std::size_t lane = 0; lane < warp_size; ++lane) {
+                std::memcpy(&values[lane], &staged.lanes[lane][4 * word], 4);
+            }
+            set_lanes(words + 4 * word * warp_size, warp.lanes, values.data());
+        }
     } else {
         write_lanes(op, warp, warp.values<u64>(op.slots[0]), warp.lanes, AccessMode::of(op),
                     staged);

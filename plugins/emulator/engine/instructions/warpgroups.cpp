@@ -138,6 +138,7 @@ const Op* meet_warpgroup(const Op& op, Warp& warp) {
 
 // d, a, b, adds, then for floats the signs of a and b, and for 16 bits whether they are transposed.
 void decode_group_product(Decoder& d) {
+    d.program().has_async_proxy = true;
     ProductKind kind = read_product_kind(d);
     const bool is_real = kind.a.kind == Element::real;
     kind.fraction_bits = is_real && kind.a.bits == 8 ? 13 : kind.fraction_bits;
