@@ -20,6 +20,7 @@ dependencies:
   - libarchive
   - bubblewrap
   - libseccomp
+  - libedit
   - elfutils
   - liblapacke=*=*netlib # The other builds have no headers.
   - libcblas=*=*netlib

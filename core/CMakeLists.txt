@@ -5,6 +5,7 @@ find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 find_package(Threads REQUIRED)
+find_library(GPULAB_EDIT_LIBRARY edit REQUIRED)
 find_library(GPULAB_SECCOMP_LIBRARY seccomp REQUIRED)
 find_path(GPULAB_SECCOMP_INCLUDE_DIR seccomp.h REQUIRED)
 include(mark/download/libarchive.cmake)
@@ -33,7 +34,7 @@ target_precompile_headers(gpulab_core PRIVATE
 target_link_libraries(gpulab_core
     PUBLIC gpulab_support fmt::fmt nlohmann_json::nlohmann_json
     PRIVATE gpulab_backend gpulab_libarchive Boost::program_options pugixml::pugixml simdjson::simdjson Threads::Threads ${CMAKE_DL_LIBS}
-            ${GPULAB_UTF8PROC} ${GPULAB_SECCOMP_LIBRARY}
+            ${GPULAB_UTF8PROC} ${GPULAB_SECCOMP_LIBRARY} ${GPULAB_EDIT_LIBRARY}
             # yaml-cpp 0.7 has no namespaced target.
             $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
             ${GPULAB_LIBDW_LIBRARY} ${GPULAB_LIBELF_LIBRARY}

@@ -8,7 +8,7 @@ build_packages=(
     libboost-dev libdw-dev libboost-program-options-dev
     libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libpugixml-dev libsimdjson-dev libutf8proc-dev zlib1g-dev
     libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libzstd-dev nettle-dev
-    bubblewrap libseccomp-dev
+    bubblewrap libseccomp-dev libedit-dev
     liblapacke-dev libblas-dev libprimesieve-dev doctest-dev
 )
 # On x86-64, the build downloads the emulator's compiler.

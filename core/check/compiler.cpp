@@ -125,8 +125,10 @@ Build build_and_inspect(const BuildRequest& request, Sources faultless) {
 
 Build compile(const Sources& sources, const Capabilities& device,
               const std::optional<ClassRules>& rules, std::span<const std::string> allowed) {
+    std::vector<std::string> command = command_for(device, allowed);
+    command.insert(command.end(), sources.flags.begin(), sources.flags.end());
     return build_and_inspect(
-        {.command = command_for(device, allowed),
+        {.command = command,
          .output = "solution.so",
          .is_for_emulator = device.kind == "emulator",
          .sources = sources,

@@ -28,6 +28,26 @@ std::set<std::string> kinds_of(const CaseResult& result) {
     return kinds;
 }
 
+// For a wrong item, or a fault in a kernel.
+std::string debugger_hint(const Suite& suite, const Judgement& judgement,
+                          const CaseResult& result) {
+    const auto order = judgement.orders.find(result.id);
+    const auto error = std::ranges::find_if(result.findings, [](const Finding& finding) {
+        return finding.is_error() && !is_broken_limit(finding) &&
+               (finding.item || !finding.places.empty());
+    });
+    if (order == judgement.orders.end() || error == result.findings.end()) {
+        return "";
+    }
+    return fmt::format(
+        "{}debug: {}\n", margin,
+        debugger_command(
+            suite, judgement.file, *std::ranges::find(suite.cases(), result.id, &Case::id),
+            order->second,
+            error->item ? fmt::format("who-wrote {}[{}]", error->item->array, error->item->index)
+                        : "run"));
+}
+
 // A larger case is explained only if it fails in a new way. A missing grid.sync() is a race within
 // one block at first, and shows what it is only when there are several.
 std::string cases_text(const Suite& suite, const Judgement& judgement) {
@@ -53,6 +73,7 @@ std::string cases_text(const Suite& suite, const Judgement& judgement) {
         }
         text += indented(errors_text(result), margin);
         text += result.rerun.empty() ? "" : fmt::format("{}rerun: {}\n", margin, result.rerun);
+        text += debugger_hint(suite, judgement, result);
     }
     if (const std::size_t rest = suite.visible_cases().size() - judgement.cases.size();
         rest > 0 && !judgement.cases.empty()) {

@@ -76,6 +76,7 @@ public:
         }
         if (is_failure(result.status)) {
             result.rerun = recheck_command(suite_, sources_.name(), one, worker_.device());
+            judgement.orders[one.id] = outcome.order;
             worker_.discard(); // so that the next case fares as it would alone
         }
         return outcome;
@@ -101,6 +102,7 @@ private:
                               .unchecked = unchecked};
         CaseOutcome outcome = worker_.device().is_emulator() ? run_within_steps(one, settings)
                                                              : worker_.run(one, settings);
+        outcome.order = order;
         last_ = {settings, outcome.steps, outcome.provenance};
         const Status status = outcome.result.status;
         const bool lab_failed = outcome.ended_in_lab && !outcome.has_device_fault &&
@@ -391,7 +393,9 @@ Judgement judge_sources(const Suite& suite, const Sources& sources, const Device
 
 Judgement judge_file(const Suite& suite, const fs::path& file, const Device& device) {
     try {
-        return judge_sources(suite, gather_sources(file, suite.problem_header), device);
+        Sources sources = gather_sources(file, suite.problem_header);
+        sources.flags = suite.options.compiler_flags;
+        return judge_sources(suite, sources, device);
     } catch (const UsageError& error) {
         return {file, Grade::machine_fault, error.what()};
     }

@@ -4,6 +4,8 @@
 #include "check/compiler.h"
 #include "model/mark.h"
 
+#include <map>
+
 namespace gpulab::host {
 
 struct Judgement {
@@ -20,6 +22,7 @@ struct Judgement {
     std::set<std::string> right_answers{};
     std::set<std::string> broken_limits{};
     std::optional<CaseResult> estimated{};
+    std::map<std::string, std::uint64_t> orders{}; // of threads, in which each case failed
 
     std::size_t passed() const;
 };

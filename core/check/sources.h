@@ -15,9 +15,10 @@ inline constexpr std::string_view main_source = "solution.cu";
 // nothing.
 struct Sources {
     Named<std::string> files;
-    Named<std::string> origins; // the student's files, under the paths that messages give
-    bool edits_problem = false; // the student has changed problem.h, or a file of a handout
-    std::string refusal{};      // why one of the files is not source text
+    Named<std::string> origins;       // the student's files, under the paths that messages give
+    bool edits_problem = false;       // the student has changed problem.h, or a file of a handout
+    std::string refusal{};            // why one of the files is not source text
+    std::vector<std::string> flags{}; // for the compiler
 
     const std::string& name() const { return origins.front().first; }
 };

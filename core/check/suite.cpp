@@ -208,12 +208,39 @@ std::vector<Case> built_in_cases(const Suite& suite, const Case& one) {
     return cases;
 }
 
-std::string recheck_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
-                            const Device& device) {
+namespace {
+
+Words solution_words(const Suite& suite, const char* command, const std::filesystem::path& file) {
     const std::filesystem::path path = suite.class_rules ? suite.class_rules->folder / file : file;
     const bool looks_like_option = path.string().starts_with('-');
-    Words words{suite.class_rules ? "gpulab" : program_invocation_name, "check", suite.name,
+    Words words{suite.class_rules ? "gpulab" : program_invocation_name, command, suite.name,
                 looks_like_option ? "." / path : path};
+    std::ranges::copy(suite.options.compiler_flags, std::back_inserter(words));
+    return words;
+}
+
+} // namespace
+
+std::string debugger_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
+                             std::uint64_t order, const std::string& first) {
+    Words words = solution_words(suite, "debug", file);
+    for (const std::string& setting : settings_of(one)) {
+        words.insert(words.end(), {"--set", setting});
+    }
+    words.insert(words.end(), {"--seed", std::to_string(one.seed)});
+    if (order != 0) {
+        words.insert(words.end(), {"--order", std::to_string(order + 1)});
+    }
+    for (const std::string& folder : suite.class_rules ? Words() : suite.options.plugin_paths) {
+        words.insert(words.end(), {"--plugin-path", folder});
+    }
+    words.insert(words.end(), {"--ex", first});
+    return shell_command(words);
+}
+
+std::string recheck_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
+                            const Device& device) {
+    Words words = solution_words(suite, "check", file);
     if (one.expect.empty()) {
         for (const std::string& setting : settings_of(one)) {
             words.insert(words.end(), {"--set", setting});

@@ -84,6 +84,11 @@ std::set<std::string> add_cases(Suite& suite, const Session& more);
 // The lab's own variants, with the parameters and the seed of this case.
 std::vector<Case> built_in_cases(const Suite& suite, const Case& one);
 
+// A shell command that debugs the file on this case, and starts with the debugger's command
+// `first`.
+std::string debugger_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
+                             std::uint64_t order, const std::string& first);
+
 // A shell command that judges the file on just this case.
 std::string recheck_command(const Suite& suite, const std::filesystem::path& file, const Case& one,
                             const Device& device);

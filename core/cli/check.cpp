@@ -66,7 +66,7 @@ ExitCode check_assignment(const CommandLine& line) {
     if (line.operands.size() > 2) {
         throw UsageError("give an assignment one folder: gpulab check ASSIGNMENT.yaml FOLDER");
     }
-    for (const char* option : {"set", "cases", "no-timing", "out", "json", "resume"}) {
+    for (const char* option : {"set", "define", "cases", "no-timing", "out", "json", "resume"}) {
         if (line.has(option)) {
             throw UsageError(
                 fmt::format("--{} is for one exercise: gpulab check LAB/EXERCISE FILE", option));
@@ -149,6 +149,7 @@ Command check_command() {
             {{"device", "DEVICE", "auto (the default), emulator, cuda, cuda:N or all"},
              {"seed", "N", "the seed of generated inputs (default: a fresh one)"},
              {"set", "PARAM=VALUE", "judge this case in place of the lab's edge cases", true},
+             {"define", "NAME=VALUE", "define this macro for the compiler", true, 'D'},
              {"cases", "HIDDEN.yaml", "add the hidden cases of this session file"},
              {"timeout", "DURATION", "the time limit for one run of solve (default 60s)"},
              {"no-timing", "", "check the answers only"},

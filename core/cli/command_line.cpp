@@ -21,7 +21,9 @@ po::options_description describe_options(const Command& command) {
         if (option.value.empty()) {
             description.add_options()(option.name.c_str(), option.help.c_str());
         } else {
-            description.add_options()(option.name.c_str(),
+            const std::string names =
+                option.letter == 0 ? option.name : option.name + ',' + option.letter;
+            description.add_options()(names.c_str(),
                                       po::value<std::string>()->value_name(option.value),
                                       option.help.c_str());
         }

@@ -14,6 +14,7 @@ struct Option {
     std::string value; // as help shows it, such as "DIR"; empty for a switch
     std::string help;
     bool repeats = false;
+    char letter = 0; // of a short form
 };
 
 struct CommandLine {

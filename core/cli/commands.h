@@ -10,6 +10,7 @@ Command calibrate_command();
 Command check_command();
 Command compare_command();
 Command confine_command();
+Command debug_command();
 Command describe_command();
 Command devices_command();
 Command emulate_command();
@@ -28,11 +29,12 @@ Command worker_command();
 
 // In the order of `gpulab --help`.
 inline std::vector<Command> all_commands() {
-    return {run_command(),     list_command(),    describe_command(), devices_command(),
-            compare_command(), history_command(), merge_command(),    submit_command(),
-            report_command(),  emulate_command(), profile_command(),  calibrate_command(),
-            starter_command(), check_command(),   mark_command(),     autograder_command(),
-            new_command(),     schema_command(),  worker_command(),   confine_command()};
+    return {run_command(),        list_command(),    describe_command(), devices_command(),
+            compare_command(),    history_command(), merge_command(),    submit_command(),
+            report_command(),     emulate_command(), debug_command(),    profile_command(),
+            calibrate_command(),  starter_command(), check_command(),    mark_command(),
+            autograder_command(), new_command(),     schema_command(),   worker_command(),
+            confine_command()};
 }
 
 } // namespace gpulab::host

@@ -22,16 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_wastes = 5;
 
-bool names_exercise(const CommandLine& line) {
-    if (line.operands.size() == line.operands_after_dashes) {
-        return false;
-    }
-    const fs::path first = line.operands.front();
-    std::error_code absent;
-    return !first.string().starts_with('-') && !first.has_extension() &&
-           !is_regular_file(first, absent);
-}
-
 struct Profiled {
     ExitCode code;
     std::string title{};

@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include <algorithm>
 
 namespace gpulab::host {
@@ -192,6 +194,13 @@ RunOptions read_run_options(const CommandLine& line) {
         read_value(line, "seed", parse_unsigned, "a whole number from 0 to 2^64-1"),
         read_duration(line, "timeout")};
     options.plugin_paths = line.values("plugin-path");
+    for (const std::string& definition : line.values("define")) {
+        if (!std::regex_search(definition.substr(0, 200), std::regex(R"(^[A-Za-z_]\w*(=|$))"))) {
+            throw UsageError(
+                fmt::format("-D takes NAME or NAME=VALUE, not {}", in_quotes(definition)));
+        }
+        options.compiler_flags.push_back("-D" + definition);
+    }
 
     options.profile = line.has("profile");
     if (const auto gpu = line.value("gpu")) {

@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 namespace gpulab::host {
 
 namespace {
@@ -24,8 +22,12 @@ std::string checks_of(const CommandLine& line) {
     return checks;
 }
 
+} // namespace
+
 // A command that is pasted from an nvcc line names an output, which is not needed here.
-std::vector<std::string> compiler_words(std::span<const std::string> words) {
+std::vector<std::string> compiler_words(const CommandLine& line, std::string_view command) {
+    const auto words =
+        std::span(line.operands).first(line.operands.size() - line.operands_after_dashes);
     std::vector<std::string> kept;
     for (std::size_t i = 0; i < words.size(); ++i) {
         if (words[i] == "-c" || words[i] == "-dc" || words[i] == "-E" || words[i] == "-shared" ||
@@ -40,10 +42,36 @@ std::vector<std::string> compiler_words(std::span<const std::string> words) {
             kept.push_back(words[i]);
         }
     }
+    if (kept.empty()) {
+        throw UsageError(fmt::format(
+            "{0} needs a CUDA file: gpulab {0} FILE.cu [FLAGS] [-- ARGUMENTS]", command));
+    }
     return kept;
 }
 
-} // namespace
+bool names_exercise(const CommandLine& line) {
+    if (line.operands.size() == line.operands_after_dashes) {
+        return false;
+    }
+    const fs::path first = line.operands.front();
+    std::error_code absent;
+    return !first.string().starts_with('-') && !first.has_extension() &&
+           !is_regular_file(first, absent);
+}
+
+std::vector<std::string> take_definitions(CommandLine& line) {
+    std::vector<std::string> others;
+    for (auto word = line.operands.begin(); word != line.operands.end(); ++word) {
+        if (!word->starts_with("-D")) {
+            others.push_back(*word);
+        } else {
+            line.options.emplace_back("define", *word == "-D" && word + 1 != line.operands.end()
+                                                    ? *++word
+                                                    : word->substr(2));
+        }
+    }
+    return others;
+}
 
 std::vector<Option> program_options() {
     return {
@@ -86,13 +114,7 @@ void write_program_json(const CommandLine& line, const ProgramRun& run, bool has
 ProgramOutcome run_whole_program(const CommandLine& line, const std::optional<GpuFigures>& gpu) {
     const ProgramSettings settings{checks_of(line), gpu};
     const std::span operands(line.operands);
-    const std::vector<std::string> words =
-        compiler_words(operands.first(operands.size() - line.operands_after_dashes));
-    if (words.empty()) {
-        throw UsageError(
-            fmt::format("{0} needs a CUDA file: gpulab {0} FILE.cu [FLAGS] [-- ARGUMENTS]",
-                        gpu ? "profile" : "emulate"));
-    }
+    const std::vector<std::string> words = compiler_words(line, gpu ? "profile" : "emulate");
     refuse_to_overwrite_operands(line);
     const ProgramBuild build = build_program(words, settings);
     fmt::print(stderr, "{}", build.messages);
@@ -101,18 +123,11 @@ ProgramOutcome run_whole_program(const CommandLine& line, const std::optional<Gp
         return {ExitCode::failed};
     }
 
-    // Some programs look for their data beside themselves.
-    const auto source = std::ranges::find_if(
-        words, [](const std::string& word) { return fs::is_regular_file(word); });
-    std::vector<std::string> arguments{
-        (fs::path(".") / (source == words.end() ? "a.out" : *source)).replace_extension()};
+    std::vector<std::string> arguments{program_name(words)};
     std::ranges::copy(operands.last(line.operands_after_dashes), std::back_inserter(arguments));
     const ProgramRun run = run_program(*build.program, arguments, settings);
     if (run.exit_code != 0 && first_error(run.findings) == nullptr) {
-        fmt::print(stderr, "gpulab: the program ended with {}\n",
-                   run.exit_code > 128 && run.exit_code < 160
-                       ? fmt::format("a signal: {}", strsignal(run.exit_code - 128))
-                       : fmt::format("exit code {}", run.exit_code));
+        fmt::print(stderr, "gpulab: the program ended with {}\n", exit_text(run.exit_code));
     }
     if (std::ranges::find(run.findings, "machine", &Finding::kind) != run.findings.end()) {
         return {ExitCode::no_verdict};

@@ -1,10 +1,19 @@
-// What `emulate` and `profile` share: running a program that the command line names.
+// What `emulate`, `profile` and `debug` share: running a program that the command line names.
 #pragma once
 
 #include "cli/command_line.h"
 #include "emulate/program.h"
 
 namespace gpulab::host {
+
+// The operands before any "--". Throws UsageError.
+std::vector<std::string> compiler_words(const CommandLine& line, std::string_view command);
+
+// Whether the first operand is LAB/EXERCISE, and not a file or a flag.
+bool names_exercise(const CommandLine& line);
+
+// Makes an option of each -D among the operands, and returns the others.
+std::vector<std::string> take_definitions(CommandLine& line);
 
 // --checks and --json.
 std::vector<Option> program_options();

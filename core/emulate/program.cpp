@@ -114,6 +114,18 @@ Finding build_error(const std::string& messages, bool has_gap) {
     return finding;
 }
 
+std::string program_name(const std::vector<std::string>& words) {
+    const auto source = std::ranges::find_if(
+        words, [](const std::string& word) { return fs::is_regular_file(word); });
+    return (fs::path(".") / (source == words.end() ? "a.out" : *source)).replace_extension();
+}
+
+std::string exit_text(int exit_code) {
+    return exit_code > 128 && exit_code < 160
+               ? fmt::format("a signal: {}", strsignal(exit_code - 128))
+               : fmt::format("exit code {}", exit_code);
+}
+
 ProgramRun run_program(const fs::path& program, std::vector<std::string> arguments,
                        const ProgramSettings& settings) {
     const TemporaryFolder folder = scratch_folder();

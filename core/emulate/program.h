@@ -35,6 +35,12 @@ struct ProgramRun {
     std::string name; // of the program, for a title
 };
 
+// Some programs look for their data beside themselves, so it is named after its first source.
+std::string program_name(const std::vector<std::string>& words);
+
+// "exit code 3", or which signal.
+std::string exit_text(int exit_code);
+
 // The program gets this process's streams, and prints its findings itself. `arguments` start with
 // the name that it is to see as its own. Throws MachineError.
 ProgramRun run_program(const std::filesystem::path& program, std::vector<std::string> arguments,

@@ -19,12 +19,21 @@ struct SourceLine {
     bool operator==(const SourceLine&) const = default;
 };
 
+// <gpulab/finding.h> describes it.
+struct AnswerMap {
+    std::uint64_t cell_rows = 0;
+    std::uint64_t cell_columns = 0;
+    std::vector<std::string> lines{};
+};
+
 // The first item of an output that is not what it should be.
 struct WrongItem {
     std::string array;
     std::uint64_t index = 0;
     Scalar found;
     Scalar expected;
+    AnswerMap map{};
+    std::string pattern{};
 };
 
 struct Finding {

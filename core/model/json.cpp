@@ -98,6 +98,8 @@ GPULAB_JSON(Plot, OPTIONAL_KEYS(title, x_label, y_label) REQUIRED_KEYS(series)
             OPTIONAL_KEYS(across_cases, is_timeline))
 // clang-format on
 
+GPULAB_JSON(AnswerMap, REQUIRED_KEYS(cell_rows, cell_columns, lines))
+
 void to_json(Json& json, const Finding& value) {
     REQUIRED_KEYS(kind, severity, message, places, advice, count);
     if (const auto& item = value.item) {
@@ -105,6 +107,9 @@ void to_json(Json& json, const Finding& value) {
                          {"index", item->index},
                          {"found", item->found},
                          {"expected", item->expected}});
+        if (!item->map.lines.empty()) {
+            json.update(Json{{"pattern", item->pattern}, {"map", item->map}});
+        }
     }
 }
 
@@ -114,6 +119,8 @@ void from_json(const Json& json, Finding& value) {
     if (json.contains("array")) {
         value.item = {json.at("array").get<std::string>(), json.at("index").get<std::uint64_t>(),
                       json.at("found").get<Scalar>(), json.at("expected").get<Scalar>()};
+        read_optional(json, "pattern", value.item->pattern);
+        read_optional(json, "map", value.item->map);
     }
 }
 

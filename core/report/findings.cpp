@@ -8,6 +8,30 @@
 
 namespace gpulab::host {
 
+namespace {
+
+std::string map_text(const WrongItem& item) {
+    const auto& [rows, columns, lines] = item.map;
+    if (lines.empty()) {
+        return "";
+    }
+    std::string text =
+        fmt::format("  {}: . right, x wrong, ? never written{}\n", item.array,
+                    std::max<std::uint64_t>(rows, 1) * columns == 1
+                        ? ""
+                        : fmt::format("; each is the worst of {}{} items",
+                                      rows != 0 ? fmt::format("{} x ", rows) : "", columns));
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        text += fmt::format("  {:>10} {}\n",
+                            rows != 0 ? fmt::format("row {}", i * rows)
+                                      : std::to_string(i * lines[0].size() * columns),
+                            lines[i]);
+    }
+    return text;
+}
+
+} // namespace
+
 std::string finding_text(const Finding& finding) {
     const auto& places = finding.places;
     std::string text =
@@ -25,7 +49,7 @@ std::string finding_text(const Finding& finding) {
         }
         text += indented(shorten(place.text, 200), fmt::format("{:5} | ", place.line));
     }
-    return text + indented(finding.advice, "  ");
+    return text + (finding.item ? map_text(*finding.item) : "") + indented(finding.advice, "  ");
 }
 
 std::string errors_text(const CaseResult& result) {

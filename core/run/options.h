@@ -11,6 +11,7 @@ struct RunOptions {
     std::string lab;
     Overrides overrides;
     std::vector<std::string> plugin_paths;
+    std::vector<std::string> compiler_flags; // for a solution: each is -DNAME or -DNAME=VALUE
 
     std::string device = "auto";
     std::vector<Need> assumptions;

@@ -43,6 +43,7 @@ struct CaseOutcome {
     std::optional<std::uint64_t> launches{};
     std::uint64_t steps = 0;
     Provenance provenance{};
+    std::uint64_t order = 0; // in which a solution's threads ran
     bool has_read_device_size = false;
     bool has_device_fault = false;  // the backend decided the status, and not the lab's check
     bool has_right_answers = false; // whatever else is wrong with it

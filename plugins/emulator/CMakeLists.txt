@@ -14,7 +14,7 @@ set_target_properties(gpulab_ptx PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(gpulab_ptx PRIVATE Boost::headers)
 gpulab_compile_by_folder(gpulab_ptx)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.cpp runtime/*.cpp checks/*.cpp performance/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.cpp runtime/*.cpp checks/*.cpp performance/*.cpp debugger/*.cpp)
 add_library(gpulab_emulator SHARED ${sources} listeners.cpp)
 add_library(gpulab::emulator ALIAS gpulab_emulator)
 set_target_properties(gpulab_emulator PROPERTIES

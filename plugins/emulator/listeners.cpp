@@ -16,6 +16,7 @@
 #include "checks/restricts.h"
 #include "checks/timeline.h"
 #include "checks/unfinished_copies.h"
+#include "debugger/debugger.h"
 #include "engine/grid.h"
 #include "engine/report.h"
 #include "engine/settings.h"
@@ -30,6 +31,8 @@
 
 namespace gpulab::emulator {
 namespace {
+
+constexpr const char* debugger_variable = "GPULAB_DEBUGGER";
 
 // None knows of another. They share what History, Ordering and Timeline keep.
 struct Listeners {
@@ -51,6 +54,7 @@ struct Listeners {
     Estimator estimator;
     Schedule schedule{estimator.gpu()};
     Provenance provenance;
+    debug::Debugger debugger;
     bool has_lab_resumed = false;
 };
 
@@ -94,6 +98,9 @@ struct Dispatch {
                           std::memory_order_relaxed);
         Listeners& all = listeners();
         tell(event, all.provenance); // first, as it may change what the others see
+        if (is_debugged) {
+            tell(event, all.debugger);
+        }
         const bool is_checking =
             settings.checks != Checks::none || std::is_same_v<Happened, RunStarts>;
         if (is_checking || settings.is_counting || settings.estimate_steps != 0) {
@@ -173,6 +180,12 @@ void notify(const KernelEvent& event) {
 
 void check_access(const Access& access) try {
     Listeners& all = listeners();
+    if (is_debugged) [[unlikely]] {
+        all.debugger.on(access);
+        if (settings.checks == Checks::none) {
+            return;
+        }
+    }
     Area& area = areas().area_of(*access.memory);
     // Where several would see a mistake, the first explains it best.
     all.absent_blocks.on(access, area);
@@ -198,6 +211,19 @@ void check_access(const Access& access) try {
     throw Fault{error("machine", "the emulator has no memory left to check " + access.memory->name,
                       {}, "Raise `ulimit -v`, or check a smaller problem."),
                 cudaErrorMemoryAllocation, Harm::machine};
+}
+
+void reach_statement(const Warp& warp, std::uint32_t number) {
+    listeners().debugger.reach(warp, number);
+}
+
+void show_finding(const Finding& finding) {
+    listeners().debugger.on(finding);
+}
+
+std::uint32_t add_debug_tables(const char* json) {
+    return *json != '\0' && std::getenv(debugger_variable) != nullptr ? debug::read_tables(json)
+                                                                      : 0;
 }
 
 void follow_values(const Flow& flow, const Warp& warp) {
@@ -292,3 +318,14 @@ nlohmann::json provenance() {
 }
 
 } // namespace gpulab::emulator
+
+// The program's own children must not come to the socket too.
+void gpulab_emulator_meet_debugger() {
+    using namespace gpulab::emulator;
+    if (const char* found = std::getenv(debugger_variable)) {
+        const std::string socket = found;
+        unsetenv(debugger_variable);
+        is_debugged = true;
+        listeners().debugger.start(socket.c_str());
+    }
+}

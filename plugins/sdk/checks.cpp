@@ -1,5 +1,5 @@
 // Describes a wrong item, and guesses its cause from its value.
-#include <gpulab/checks.h>
+#include "answer_map.h"
 
 namespace gpulab {
 
@@ -32,7 +32,8 @@ std::string subscripts(std::uint64_t index, const std::vector<std::uint64_t>& sh
 } // namespace
 
 void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent,
-                            const std::vector<std::uint64_t>& shape) {
+                            const detail::Answers& answers) {
+    const std::vector<std::uint64_t>& shape = answers.shape;
     item.expected = expected.value;
     const bool is_single = extent.items == 1 && shape.empty();
     that(false,
@@ -57,6 +58,12 @@ void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent
                                "and that a count or a sum is cleared first."
                              : "Check that the threads cover every item, and the index at which "
                                "each one stores.";
+    }
+    if (answers.fits && extent.items > 1) {
+        const std::string advice = detail::map_answers(item, answers);
+        finding.advice = advice.empty() || (!finding.advice.empty() && !extent.is_unwritten)
+                             ? finding.advice
+                             : advice;
     }
     finding.item = std::move(item);
 }

@@ -124,6 +124,10 @@ Json finding_json(const Finding& finding) {
         json["index"] = item->index;
         json["found"] = scalar_json(item->found);
         json["expected"] = scalar_json(item->expected);
+        json["pattern"] = item->pattern;
+        json["map"] = {{"cell_rows", item->map.cell_rows},
+                       {"cell_columns", item->map.cell_columns},
+                       {"lines", item->map.lines}};
     }
     return json;
 }

@@ -23,7 +23,8 @@ std::string path_sum(const fs::path& file) {
 // Empty if the file cannot be read, which judging it then reports.
 std::string contents_sum(const Suite& suite, const fs::path& file) {
     try {
-        return checksum(joined_text(gather_sources(file, suite.problem_header)));
+        return checksum(joined_text(gather_sources(file, suite.problem_header)) +
+                        join_words(suite.options.compiler_flags));
     } catch (const UsageError&) {
         return "";
     }

@@ -35,14 +35,14 @@ void AbsentBlocks::check(const Access& access, const Area& area) {
     const Visit visit{history.stamp(access.op, thread), &access.block, &area, access.writes(),
                       access.is_to_barrier};
     if (!ordering().has_heard_from_others(thread)) {
-        report().fail({error(
-            "absent_block",
-            fmt::format("{} {} {} of block {}, which may not have started yet",
-                        access.block.thread_name(thread), access.writes() ? "writes" : "reads",
-                        area.name, owner.launch().shape.blocks.index_name(owner.rank())),
-            {access.op.site->place},
-            "Call cluster.sync() before the first use of another block's shared memory. "
-            "__syncthreads() waits only within a block.")});
+        report().fail(
+            {error("absent_block",
+                   fmt::format("{} {} {} of block {}, which may not have started yet",
+                               access.block.blame(thread), access.writes() ? "writes" : "reads",
+                               area.name, owner.launch().shape.blocks.index_name(owner.rank())),
+                   {access.op.site->place},
+                   "Call cluster.sync() before the first use of another block's shared memory. "
+                   "__syncthreads() waits only within a block.")});
     } else if (owner.has_ended()) {
         report_late(visit, owner);
     } else {

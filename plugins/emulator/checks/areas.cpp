@@ -21,7 +21,7 @@ Area::Area(Region region, std::string its_name, bool is_shared_memory)
 }
 
 std::string LaneAccess::sentence() const {
-    return fmt::format("{} {} {}", whole.block.thread_name(thread()), verb(),
+    return fmt::format("{} {} {}", whole.block.blame(thread()), verb(),
                        describe_part(range(), area, area.name));
 }
 

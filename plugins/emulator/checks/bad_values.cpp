@@ -156,7 +156,7 @@ void BadValues::judge_output(const LaneAccess& access, std::span<const Tag> part
             hold(value.is_undefined() ? Severity::error : Severity::warning, tag, access.place(),
                  [&] {
                      return fmt::format(
-                         "{} gives {}", access.whole.block.thread_name(access.thread()),
+                         "{} gives {}", access.whole.block.blame(access.thread()),
                          describe_part(access.range(), access.area, access.area.name));
                  });
         }

@@ -48,7 +48,7 @@ struct Races::Pair {
             std::string verb;
             Place place;
         };
-        Side first{launch->thread_name(block, thread()), access.verb(), access.place()};
+        Side first{access.whole.block.blame(thread()), access.verb(), access.place()};
         Side second{launch->thread_name(earlier_block, record::thread_of(earlier)),
                     earlier_wrote ? "writes" : "reads", record::site_of(earlier).place};
         // Within a block, it is the read that gets a wrong value, whichever came first here.

@@ -205,8 +205,8 @@ void UnfinishedCopies::on(const BlockEnds& event) {
                     is_product ? Severity::error : Severity::warning,
                     "unfinished_copy",
                     fmt::format("{} ends without waiting for this {}",
-                                event.block.thread_name(copy->warp * hardware::warp_size +
-                                                        std::countr_zero(copy->unawaited())),
+                                event.block.blame(copy->warp * hardware::warp_size +
+                                                  std::countr_zero(copy->unawaited())),
                                 name_of_work(copy->kind)),
                     {place},
                     is_product

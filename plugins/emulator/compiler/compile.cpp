@@ -56,13 +56,12 @@ const Arguments for_cuda = {"-x",
                             "-DGPULAB_EMULATOR_CC",
                             "-include",
                             "cuda_runtime.h"};
-const Arguments for_host = {"-gline-tables-only", "-gdwarf-4", "-fwrapv", "-ffp-contract=off"};
+const Arguments for_host = {"-gdwarf-4", "-fwrapv", "-ffp-contract=off"};
 // With errno, maths functions stay calls, which the engine answers. And malloc may fail, and a lane
 // may give a shuffle a variable that only another lane has set.
 const Arguments for_device = {"--cuda-device-only",
                               "-w",
-                              "-Xclang",
-                              "-debug-info-kind=line-directives-only",
+
                               "-ffp-contract=on",
                               "-Xclang",
                               "-fmath-errno",
@@ -193,13 +192,22 @@ private:
     }
 
     Arguments host_command(const Arguments& more) const {
-        return command(joined({for_host, is_cuda() ? Arguments{"--cuda-host-only"} : Arguments(),
-                               job_.compiler_flags, more}));
+        const Arguments described = job_.describes_host_code
+                                        ? Arguments{"-g", "-fextend-variable-liveness"}
+                                        : Arguments{"-gline-tables-only"};
+        return command(
+            joined({for_host, described, is_cuda() ? Arguments{"--cuda-host-only"} : Arguments(),
+                    job_.compiler_flags, more}));
     }
 
     // Of the flags for the host's compiler, only macros concern the device.
     Arguments device_command() const {
-        Arguments flags = joined({for_device, {fmt::format("-D__CUDA_ARCH__={}", architecture())}});
+        Arguments flags = joined(
+            {for_device,
+             {fmt::format("-D__CUDA_ARCH__={}", architecture())},
+             job_.is_for_debugger ? Arguments{"-Xclang", "-debug-info-kind=standalone", "-Xclang",
+                                              "-debug-info-macro"}
+                                  : Arguments{"-Xclang", "-debug-info-kind=line-directives-only"}});
         if (job_.is_architecture_specific && job_.architecture == 90) {
             flags.insert(flags.end(),
                          {"-D__CUDA_ARCH_FEAT_SM90_ALL", "-D__CUDA_ARCH_SPECIFIC__=900"});

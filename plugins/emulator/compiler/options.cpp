@@ -219,6 +219,10 @@ private:
             job_.is_architecture_specific |= value_.find("90a") != std::string::npos;
         } else if (option({"-std", "--std"})) {
             job_.standard = value_;
+        } else if (flag({"-G", "--device-debug"})) {
+            job_.is_for_debugger = true;
+        } else if (flag({"-g", "--debug"})) {
+            job_.describes_host_code = true;
         } else if (option({"-rdc", "--relocatable-device-code"})) {
             job_.has_device_launches = value_ == "true";
         } else if (option({"-default-stream", "--default-stream"})) {
@@ -256,7 +260,7 @@ private:
                        "--compress-mode", "--Werror", "-static-global-template-stub",
                        "--static-global-template-stub", "-device-entity-has-hidden-visibility",
                        "--device-entity-has-hidden-visibility"}) ||
-               flag({"-G", "--device-debug", "--debug", "-lineinfo", "--generate-line-info", "-m64",
+               flag({"-lineinfo", "--generate-line-info", "-m64",
                      "-use_fast_math", "--use_fast_math", "-expt-relaxed-constexpr",
                      "--expt-relaxed-constexpr", "-expt-extended-lambda", "--expt-extended-lambda",
                      "-extended-lambda", "--extended-lambda", "-Wno-deprecated-gpu-targets",

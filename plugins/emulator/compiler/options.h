@@ -46,6 +46,8 @@ struct Job {
     bool is_for_lab = false; // a build system's own compile command, which nvcc gets separately
     bool per_thread_default_stream = false;
     bool has_device_launches = false; // -rdc=true
+    bool is_for_debugger = false;     // -G
+    bool describes_host_code = false; // -g, for gdb
     bool is_always_checked = false;
     bool checks_with_nvcc = false;
     bool may_ask_nvcc = false; // whether what does not build here is valid

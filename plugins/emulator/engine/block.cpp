@@ -1,6 +1,7 @@
 #include "block.h"
 
 #include "grid.h"
+#include "settings.h"
 
 namespace gpulab::emulator {
 namespace {
@@ -135,6 +136,11 @@ Block::Stop Block::run() {
     report_steps();
     stop_checking();
     return Stop::ended;
+}
+
+std::string Block::blame(unsigned thread) const {
+    blamed = {this, thread, coverage.moment};
+    return thread_name(thread);
 }
 
 void Block::stop_checking() {

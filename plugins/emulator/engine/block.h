@@ -71,6 +71,8 @@ public:
     const Extent& index() const { return index_; }
     bool is_checked() const { return is_checked_; }
     std::string thread_name(unsigned thread) const { return launch_.thread_name(rank_, thread); }
+    // The same, for the thread that the next finding is about.
+    std::string blame(unsigned thread) const;
 
     // For the handlers of instructions:
     OpCount* op_counts() const { return op_counts_; } // null unless the launch is counted

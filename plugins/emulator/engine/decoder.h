@@ -93,6 +93,7 @@ public:
                      std::uint32_t mode = 0);
     Details& add_details(Op& op);
     Program& program() { return program_; }
+    const Module& module() const { return *symbol_.module; }
 
 private:
     void lay_out_variables();

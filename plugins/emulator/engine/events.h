@@ -212,6 +212,9 @@ using KernelEvent =
 void notify(const KernelEvent& event);
 void check_access(const Access& access);
 void count_access(const Access& access);
+// For the debugger.
+void reach_statement(const Warp& warp, std::uint32_t number);
+void show_finding(const Finding& finding);
 
 // A sample is cut short after this many steps, even within a block.
 constexpr std::uint64_t most_timed_steps = 60'000'000;

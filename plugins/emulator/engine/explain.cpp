@@ -80,7 +80,7 @@ Fault Block::explain_split_barrier(const Barrier& barrier, const Warp& warp, con
         error("divergent_barrier",
               fmt::format("not all threads reach this barrier: {} waits at {} here, but thread {} "
                           "waits at {}{}",
-                          thread_name(barrier.first_thread), barrier_name(*barrier.op),
+                          blame(barrier.first_thread), barrier_name(*barrier.op),
                           launch_.shape.threads.index_name(warp.first_thread()), barrier_name(op),
                           at(op.site->place)),
               {barrier.op->site->place, op.site->place},
@@ -101,7 +101,7 @@ Fault Block::explain_deadlock() const {
         return {error("partial_warp",
                       fmt::format("{} waits for wgmma, which needs all 128 threads of its "
                                   "warpgroup, and only {} come",
-                                  thread_name(barrier.first_thread), barrier.arrived),
+                                  blame(barrier.first_thread), barrier.arrived),
                       {barrier.op->site->place},
                       "A warpgroup is four warps, from a thread whose index is a multiple of 128. "
                       "Let all of them make the same calls.")};
@@ -111,7 +111,7 @@ Fault Block::explain_deadlock() const {
         error("divergent_barrier",
               fmt::format("not all threads reach this barrier: {} waits here for {} threads, and "
                           "only {} come",
-                          thread_name(barrier.first_thread),
+                          blame(barrier.first_thread),
                           barrier.expected != 0 ? barrier.expected : live_, barrier.arrived),
               {barrier.op->site->place},
               "All threads that a barrier counts must use it, with the same number.")};
@@ -134,8 +134,8 @@ Fault Cluster::explain_endless_wait() const {
             const Block::BarrierUses& sites = chosen->barrier_uses[barrier];
             places.insert(places.end(), {sites.bytes, sites.arrival, sites.start});
         }
-        return {error("endless_wait", chosen->thread_name(thread) + " waits for ever " + what,
-                      places, advice)};
+        return {error("endless_wait", chosen->blame(thread) + " waits for ever " + what, places,
+                      advice)};
     };
     if (barrier == 0) {
         return endless("at the cluster's barrier, to which not all threads come",
@@ -159,18 +159,16 @@ Fault Cluster::explain_endless_wait() const {
 void Block::check_grid_barrier() const {
     const Place place = barrier_place();
     if (!launch_.shape.is_cooperative) {
-        throw Fault{error("grid_barrier",
-                          thread_name(barriers_[0].first_thread) +
-                              " calls grid.sync() in an ordinary launch",
-                          {place, launch_.place},
-                          "Start the kernel with cudaLaunchCooperativeKernel."),
-                    cudaErrorLaunchFailure, Harm::crash};
+        throw Fault{
+            error("grid_barrier",
+                  blame(barriers_[0].first_thread) + " calls grid.sync() in an ordinary launch",
+                  {place, launch_.place}, "Start the kernel with cudaLaunchCooperativeKernel."),
+            cudaErrorLaunchFailure, Harm::crash};
     }
     // On a GPU, a block's first thread signs in for all of it.
     if ((warps_[0].live & 1) == 0) {
-        throw Fault{error("grid_barrier",
-                          thread_name(0) + " has ended without reaching this grid.sync()", {place},
-                          "Every thread must reach it, so do not return before it.")};
+        throw Fault{error("grid_barrier", blame(0) + " has ended without reaching this grid.sync()",
+                          {place}, "Every thread must reach it, so do not return before it.")};
     }
 }
 

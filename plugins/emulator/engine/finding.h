@@ -6,11 +6,23 @@
 #include <emulator/codes.h>
 #include <nlohmann/json_fwd.hpp>
 
+#include <utility>
 #include <vector>
 
 namespace gpulab::emulator {
 
 enum class Severity { warning, error };
+
+class Block;
+
+// The thread in which the debugger stops for a finding.
+struct Culprit {
+    const Block* block = nullptr;
+    unsigned thread = 0;
+    std::uint64_t moment = 0;
+};
+// Set by Block::blame, while a message is put together.
+inline constinit thread_local Culprit blamed;
 
 struct Finding {
     Severity severity;
@@ -19,6 +31,7 @@ struct Finding {
     std::vector<Place> places; // the first is the main one
     std::string advice;
     std::uint64_t count = 1;
+    Culprit culprit = std::exchange(blamed, {});
 };
 
 inline Finding error(const char* kind, std::string message, std::vector<Place> places,

@@ -79,7 +79,8 @@ void run_grid(const Launch& launch) {
         return notify(GridEnds{});
     }
     const CheckPlan plan = plan_checks(launch);
-    const bool is_checked = settings.checks != Checks::none && coverage.steps <= plan.last_step;
+    const bool is_checked =
+        is_debugged || (settings.checks != Checks::none && coverage.steps <= plan.last_step);
     const std::uint64_t seed = order_seed();
     const bool is_rehearsed = settings.is_counting && (is_checked || seed != 0);
     std::optional<Fault> rehearsal_fault;

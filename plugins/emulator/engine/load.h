@@ -31,6 +31,7 @@ public:
     virtual std::vector<Symbol> functions() const = 0;
 
     const ptx::Module ptx;
+    std::uint32_t first_statement = 0; // added to their numbers, for the debugger
 };
 
 Program load_program(const Symbol& kernel, bool is_checked);

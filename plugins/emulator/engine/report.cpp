@@ -1,6 +1,8 @@
 #include "report.h"
 
 #include "debug_info.h"
+#include "events.h"
+#include "settings.h"
 
 #include <algorithm>
 
@@ -59,7 +61,9 @@ Finding& Report::keep(Finding finding) {
     // An error takes the place of a warning about the same thing.
     Finding& kept = known == findings_.end() ? findings_.emplace_back() : *known;
     kept = std::move(finding);
-    if (on_new_finding) {
+    if (is_debugged) {
+        show_finding(kept);
+    } else if (on_new_finding) {
         on_new_finding(kept);
     }
     return kept;

@@ -1,6 +1,7 @@
 // How the running case or program is to be run, and how much of it has been checked.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <limits>
@@ -32,6 +33,7 @@ struct Settings {
 struct Coverage {
     std::uint64_t steps = 0; // of checked blocks
     std::uint64_t all_steps = 0;
+    std::uint64_t moment = 0; // the debugger counts statements and writes
     std::uint64_t blocks = 0;
     std::uint64_t checked_blocks = 0;
     std::uint64_t launches_left_out = 0;
@@ -41,5 +43,14 @@ struct Coverage {
 
 inline constinit Settings settings;
 inline constinit Coverage coverage;
+// Every block then sends its events, even with no checks.
+inline constinit bool is_debugged = false;
+
+// The debugger hears only of statements that are marked here, or that come at or after this moment.
+struct Alarms {
+    std::atomic<std::uint64_t> moment = 0;
+    const std::uint8_t* statements = nullptr;
+};
+inline constinit Alarms alarms;
 
 } // namespace gpulab::emulator

@@ -278,9 +278,9 @@ void Warp::copy_on_stack(Lanes some, std::uint32_t to, std::uint32_t from, std::
     }
 }
 
-void Warp::read_stack(unsigned lane, std::uint32_t offset, std::span<std::byte> bytes) {
+void Warp::read_stack(unsigned lane, std::uint32_t offset, std::span<std::byte> bytes) const {
     for (std::byte& byte : bytes) {
-        byte = *stack_byte(offset++, lane);
+        byte = stack_value(offset++, lane);
     }
 }
 
@@ -291,7 +291,7 @@ void Warp::write_stack(unsigned lane, std::uint32_t offset, std::span<const std:
 }
 
 std::string Warp::thread_name(unsigned lane) const {
-    return block.thread_name(thread(issuer < 0 ? lane : issuer));
+    return block.blame(thread(issuer < 0 ? lane : issuer));
 }
 
 Place Warp::place_of(const Op& op) const {

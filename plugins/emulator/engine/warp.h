@@ -5,10 +5,13 @@
 #pragma once
 
 #include "program.h"
+#include "region.h"
 
+#include <boost/align/aligned_allocator.hpp>
 #include <boost/container/static_vector.hpp>
 
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace gpulab::emulator {
@@ -23,7 +26,8 @@ struct Frame {
     unsigned depth = 0;
     Frame* caller = nullptr;
     const Op* call = nullptr;
-    Lanes lanes = 0; // that have not returned
+    Lanes lanes = 0;                          // that have not returned
+    std::optional<std::uint32_t> variables{}; // with -G, where their block is on the stack
 
     std::byte* register_bytes() { return reinterpret_cast<std::byte*>(registers.data()); }
     std::uint32_t stack_end() const { return stack + function->stack_bytes; }
@@ -110,7 +114,13 @@ public:
     std::byte stack_value(std::uint32_t offset, unsigned lane) const {
         return *const_cast<Warp*>(this)->stack_byte(offset, lane);
     }
-    void read_stack(unsigned lane, std::uint32_t offset, std::span<std::byte> bytes);
+    const std::uint32_t* stack_words(std::uint32_t offset) const {
+        return reinterpret_cast<const std::uint32_t*>(
+            const_cast<Warp*>(this)->stack_byte(offset, 0));
+    }
+    Region stack_region() const { return {std::uintptr_t{0}, stack_.size() / hardware::warp_size}; }
+    const Frame& root() const { return root_; }
+    void read_stack(unsigned lane, std::uint32_t offset, std::span<std::byte> bytes) const;
     void write_stack(unsigned lane, std::uint32_t offset, std::span<const std::byte> bytes);
 
     // Of the path that runs:
@@ -154,7 +164,8 @@ private:
     bool has_polled_ = false;
     Frame root_{};
     std::vector<std::unique_ptr<Frame>> frames_;
-    std::vector<std::byte> stack_;
+    std::vector<std::byte, boost::alignment::aligned_allocator<std::byte, sizeof(RegisterLine)>>
+        stack_;
 };
 
 } // namespace gpulab::emulator

@@ -134,6 +134,8 @@ using Event =
 void notify(const Event& event);
 // The flags are those of gpulab_emulator_host_access.
 void check_host_access(Region range, std::uint32_t flags, const void* code);
+// Returns the number that the first of their statements gets.
+std::uint32_t add_debug_tables(const char* json);
 // The counts of the run so far.
 nlohmann::json profile();
 // For the estimates, with `settings.estimate_steps`.

@@ -1,5 +1,6 @@
 #include "registry.h"
 
+#include "events.h"
 #include "variables.h"
 
 #include "../engine/hardware.h"
@@ -22,8 +23,10 @@ class File;
 // One of a file's two compilations.
 class FileModule final : public Module {
 public:
-    FileModule(File& file, std::string_view text, bool is_checked)
-        : Module(text), file_(file), is_checked_(is_checked) {}
+    FileModule(File& file, std::string_view text, bool is_checked, std::uint32_t first)
+        : Module(text), file_(file), is_checked_(is_checked) {
+        first_statement = first;
+    }
 
     Symbol find(std::string_view name) const override;
     std::vector<Symbol> functions() const override;
@@ -47,11 +50,12 @@ public:
         return kept ? *kept
                     : kept.emplace(*this,
                                    is_checked ? description.checked_ptx : description.optimised_ptx,
-                                   is_checked);
+                                   is_checked, first_statement);
     }
     bool has(std::uint64_t flag) const { return (description.flags & flag) != 0; }
 
     const gpulab_emulator_file description;
+    std::uint32_t first_statement = 0;
     // Of functions and variables, which are the same in both compilations.
     std::map<std::string_view, std::uintptr_t> addresses;
 
@@ -259,6 +263,7 @@ void gpulab_emulator_register_file(const gpulab_emulator_file* file) {
     }
     const std::lock_guard lock(registry().mutex);
     File& added = registry().files.emplace_back(*file);
+    added.first_statement = add_debug_tables(file->debug_tables);
     for (const gpulab_emulator_symbol& symbol : std::span(file->symbols, file->symbol_count)) {
         const Region place(symbol.address, symbol.bytes);
         if (symbol.kind == GPULAB_EMULATOR_KERNEL) {

@@ -1,6 +1,6 @@
 // Compares a variant's outputs with what they should be, on all cores.
 //
-// A failure names the first wrong item and how many differ. A case with no check cannot pass.
+// A failure names the first wrong item, and maps the others. A case with no check cannot pass.
 #pragma once
 
 #include <gpulab/buffer.h>
@@ -30,6 +30,19 @@ struct Tolerance {
     }
 };
 
+namespace detail {
+
+// An output that has wrong items.
+struct Answers {
+    std::uint64_t size;
+    std::vector<std::uint64_t> shape;
+    // Whether the item at `from` would be right at `index`. Empty if it is too large to map.
+    std::function<bool(std::uint64_t index, std::uint64_t from)> fits{};
+    std::function<bool(std::uint64_t index)> is_unwritten{};
+};
+
+} // namespace detail
+
 class Checks {
 public:
     // Every item of the output satisfies `is_right(index, item)`. For the first that does not,
@@ -56,10 +69,21 @@ public:
             count_ += output.size() > 0 ? 1 : 0;
             return;
         }
+        detail::Answers answers{output.size(), output.shape()};
+        const std::vector<T> items =
+            output.size() <= most_mapped ? output.to_host() : std::vector<T>();
+        if (!items.empty()) {
+            answers.fits = [&](std::uint64_t index, std::uint64_t from) {
+                return !is_nan(detail::widened(items[from])) && is_right(index, items[from]);
+            };
+            answers.is_unwritten = [&](std::uint64_t index) {
+                return is_poison(items[index], index);
+            };
+        }
         const T item = output.at(wrong.first);
         add_wrong_item({output.name(), wrong.first, item, 0}, ExpectedItem{wanted(wrong.first)},
                        {sizeof(T), output.size(), wrong.count, is_poison(item, wrong.first)},
-                       output.shape());
+                       answers);
     }
 
     // Item i of the output is exactly `expected(i)`.
@@ -122,6 +146,8 @@ public:
     const std::vector<Finding>& findings() const { return findings_; }
 
 private:
+    static constexpr std::uint64_t most_mapped = 1 << 24;
+
     struct Mismatches {
         std::mutex mutex;
         std::uint64_t count = 0;
@@ -142,7 +168,7 @@ private:
     };
 
     void add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent,
-                        const std::vector<std::uint64_t>& shape);
+                        const detail::Answers& answers);
 
     // A reference as a function of the index.
     template <class Item, class T>

@@ -4,8 +4,17 @@
 #include <gpulab/scalar.h>
 
 #include <optional>
+#include <vector>
 
 namespace gpulab {
+
+// A small picture of an output: '.' is right, 'x' is wrong, and '?' was never written.
+struct AnswerMap {
+    std::uint64_t cell_rows =
+        0; // for which one character stands; 0 in a flat array, whose lines wrap
+    std::uint64_t cell_columns = 0;
+    std::vector<std::string> lines{};
+};
 
 // The first item of an output that is not what it should be.
 struct WrongItem {
@@ -13,6 +22,8 @@ struct WrongItem {
     std::uint64_t index = 0;
     Scalar found;
     Scalar expected;
+    AnswerMap map{};
+    std::string pattern{}; // of all the wrong items, such as "transposed"
 };
 
 struct Finding {

@@ -1,5 +1,5 @@
 // From a file's device code to its two texts of PTX, and the names that they share with the host.
-#include "steps.h"
+#include "debugging.h"
 
 #include <emulator/abi.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -199,12 +199,12 @@ std::string list_of_files(const Module& module) {
 }
 
 // A context serves one thread, so the other gets the code as bytes.
-std::string checked_ptx(const std::string& bitcode) {
+void compile_checked(const std::string& bitcode, const Job& job, DeviceCode& device) {
     LLVMContext context;
     const std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, ""}, context));
-    make_checked(*module);
+    device.debug_tables = make_checked(*module, job.is_for_debugger);
     name_own_lines(*module);
-    return generate_code(*module);
+    device.checked_ptx = generate_code(*module);
 }
 
 } // namespace
@@ -223,16 +223,22 @@ DeviceCode compile_device_code(Code code, const Job& job) {
         }
     }
     const std::string files = list_of_files(module);
+    if (job.is_for_debugger) {
+        mark_statements(module);
+    }
     lower_device_code(module);
     std::string bitcode;
     raw_string_ostream stream(bitcode);
     WriteBitcodeToFile(module, stream);
-    std::future<std::string> checked =
-        std::async(std::launch::async, checked_ptx, std::move(bitcode));
+    auto checked = std::async(std::launch::async, [&] { compile_checked(bitcode, job, device); });
+    if (job.is_for_debugger) {
+        erase_statement_marks(module);
+        keep_only_lines(module);
+    }
     make_optimised(module);
     name_own_lines(module);
     device.optimised_ptx = generate_code(module) + files;
-    device.checked_ptx = checked.get();
+    checked.get();
     return device;
 }
 

@@ -291,14 +291,22 @@ void add_device_code(Module& module, const DeviceCode& device, const Job& job) {
         (job.per_thread_default_stream ? GPULAB_EMULATOR_PER_THREAD_DEFAULT_STREAM : 0) |
         (job.is_always_checked ? GPULAB_EMULATOR_ALWAYS_CHECKED : 0) |
         (job.has_device_launches ? GPULAB_EMULATOR_RELOCATABLE : 0);
-    call_emulator(
-        builder, "gpulab_emulator_register_file",
-        {stored({builder.getInt64(GPULAB_EMULATOR_ABI_VERSION), text(device.checked_ptx),
-                 text(device.optimised_ptx), stored(symbols), builder.getInt64(symbols.size()),
-                 builder.getInt64(job.architecture), builder.getInt64(flags)})});
+    call_emulator(builder, "gpulab_emulator_register_file",
+                  {stored({builder.getInt64(GPULAB_EMULATOR_ABI_VERSION), text(device.checked_ptx),
+                           text(device.optimised_ptx), stored(symbols),
+                           builder.getInt64(symbols.size()), builder.getInt64(job.architecture),
+                           builder.getInt64(flags), text(device.debug_tables)})});
     builder.CreateRetVoid();
     module.appendModuleInlineAsm(device.link_symbols);
     appendToGlobalCtors(module, start, 101); // before the program's own
+    if (job.is_for_debugger) {
+        appendToGlobalCtors(module,
+                            cast<Function>(module
+                                               .getOrInsertFunction("gpulab_emulator_meet_debugger",
+                                                                    start->getFunctionType())
+                                               .getCallee()),
+                            102);
+    }
 }
 
 std::string object_file_of(Module& module) {

@@ -23,6 +23,7 @@ struct DeviceCode {
     std::string optimised_ptx;
     std::vector<DeviceSymbol> symbols;
     std::string link_symbols{};
+    std::string debug_tables{}; // with -G
 };
 
 // Call it before any other function here, or Clang. Where LLVM cannot go on, it calls `give_up`

@@ -44,7 +44,8 @@ llvm::Instruction* branch_if(llvm::Value* condition, llvm::Instruction& before);
 // Gives the code a GPU's meaning, where C++ or LLVM would leave it open.
 void lower_device_code(llvm::Module& module);
 // The two compilations. Each starts from a copy of the lowered code.
-void make_checked(llvm::Module& module);
+// With -G, the first returns the debugger's tables.
+std::string make_checked(llvm::Module& module, bool is_for_debugger);
 void make_optimised(llvm::Module& module);
 void mark_undefined_values(llvm::Module& module);
 

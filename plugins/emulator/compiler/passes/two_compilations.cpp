@@ -1,5 +1,5 @@
 // Checks see what the student wrote, and counts see what a GPU runs.
-#include "steps.h"
+#include "debugging.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
@@ -132,7 +132,7 @@ void remove_annotations(Module& module) {
 
 } // namespace
 
-void make_checked(Module& module) {
+std::string make_checked(Module& module, bool is_for_debugger) {
     lower_index_checks(module, true);
     mark_undefined_values(module);
     remove_annotations(module);
@@ -154,8 +154,16 @@ void make_checked(Module& module) {
             pin(*load);
         }
     }
+    std::string tables;
+    if (is_for_debugger) {
+        run_passes(module, "always-inline,cgscc(inline),globaldce");
+        tables = describe_for_debugger(module);
+        keep_only_lines(module);
+    }
     // Only then is it known which accesses are to a thread's own variables.
-    run_passes(module, "always-inline,cgscc(inline,function(sroa<preserve-cfg>)),globaldce");
+    run_passes(module, is_for_debugger
+                           ? "function(sroa<preserve-cfg>)"
+                           : "always-inline,cgscc(inline,function(sroa<preserve-cfg>)),globaldce");
     for (Instruction* instruction : all_of_kind<Instruction>(module)) {
         if (const Value* pointer = getLoadStorePointerOperand(instruction);
             pointer != nullptr && !is_private(pointer)) {
@@ -173,6 +181,10 @@ void make_checked(Module& module) {
         "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm)"
         ",loop(indvars),loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,"
         "sroa<preserve-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce");
+    if (is_for_debugger) {
+        lighten_statements(module);
+    }
+    return tables;
 }
 
 void make_optimised(Module& module) {

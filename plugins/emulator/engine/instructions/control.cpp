@@ -3,6 +3,7 @@
 
 #include "../debug_info.h"
 #include "../natives.h"
+#include "../settings.h"
 
 #include <fmt/format.h>
 
@@ -170,6 +171,36 @@ void decode_dependency(Decoder& d) {
     }
 }
 
+// The emulator's own, with -G: `statement NUMBER, BLOCK_OF_VARIABLES`. A brief one is followed so
+// soon by the next that the lanes need a note of it only if they may stop here.
+template <bool is_brief>
+const Op* pass_statement(const Op& op, Warp& warp) {
+    if (!is_debugged) {
+        return &op + 1;
+    }
+    const bool has_alarm = ++coverage.moment >= alarms.moment.load(std::memory_order_relaxed) ||
+                           alarms.statements[op.mode] != 0;
+    if (is_brief && !has_alarm) {
+        return &op + 1;
+    }
+    const auto block =
+        static_cast<u32>(warp.values<u64>(op.slots[0])[std::countr_zero(warp.lanes)]);
+    LaneArray<u32> numbers;
+    numbers.fill(op.mode);
+    set_lanes(warp.stack_byte(block, 0), warp.lanes, numbers.data());
+    warp.frame->variables = block;
+    if (has_alarm) {
+        reach_statement(warp, op.mode);
+    }
+    return &op + 1;
+}
+
+void decode_statement(Decoder& d) {
+    d.emit(d.has("brief") ? vectorised<pass_statement<true>>()
+                          : vectorised<pass_statement<false>>(),
+           {d.source(1, b64)}, d.module().first_statement + d.operand(0).value);
+}
+
 const Op* sleep(const Op& op, Warp& warp) {
     warp.poll();
     return &op + 1;
@@ -225,6 +256,7 @@ InstructionTable control_instructions() {
             {"call", decode_call},
             {"ret", decode_return},
             {"exit", decode_exit},
+            {"statement", decode_statement},
             {"trap", [](Decoder& d) { d.emit(stop_at_trap, {}); }},
             {"brkpt", [](Decoder& d) { d.emit(stop_at_trap, {}); }},
             {"nanosleep", [](Decoder& d) { d.emit(sleep, {d.source(0, d.type())}); }},

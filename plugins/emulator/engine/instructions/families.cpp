@@ -5,11 +5,11 @@ namespace gpulab::emulator {
 // Arithmetic has a family for each kind of number, under the same names.
 void decode_instruction(Decoder& decoder) {
     const auto joined = [](InstructionTable table) {
-        for (auto family :
-             {bit_instructions, comparison_instructions, conversion_instructions, move_instructions,
-              memory_instructions, atomic_instructions, async_copy_instructions,
-              memory_barrier_instructions, cluster_instructions, matrix_instructions,
-              warpgroup_instructions, meeting_instructions, control_instructions}) {
+        for (auto family : {bit_instructions, video_instructions, comparison_instructions,
+                            conversion_instructions, move_instructions, memory_instructions,
+                            atomic_instructions, async_copy_instructions,
+                            memory_barrier_instructions, cluster_instructions, matrix_instructions,
+                            warpgroup_instructions, meeting_instructions, control_instructions}) {
             table.merge(family());
         }
         return new InstructionTable(std::move(table));

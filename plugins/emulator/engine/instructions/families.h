@@ -13,6 +13,7 @@ using InstructionTable = std::map<std::string_view, void (*)(Decoder&)>;
 
 InstructionTable integer_instructions();
 InstructionTable bit_instructions();
+InstructionTable video_instructions();
 InstructionTable float_instructions();
 InstructionTable narrow_float_instructions();
 InstructionTable comparison_instructions();

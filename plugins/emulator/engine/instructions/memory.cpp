@@ -218,8 +218,11 @@ std::byte* find_stack_words(const Op& op, Warp& warp, u64 bytes) {
     }
     u64 differences = 0;
     for (unsigned lane = 0; lane < warp_size; ++lane) {
-        differences |=
-            (pointers[lane] ^ first) & (0 - u64{(warp.lanes & lane_bits<u64>[lane]) != 0});
+        differences |= pointers[lane] ^ first;
+    }
+    if (differences != 0 && warp.lanes != all_lanes) {
+        differences = 0;
+        for_each_lane(warp.lanes, [&](int lane) { differences |= pointers[lane] ^ first; });
     }
     return differences == 0 ? warp.stack_byte(offset, 0) : nullptr;
 }
@@ -285,6 +288,20 @@ const Op* store_stack_word(const Op& op, Warp& warp) {
     return &op + 1;
 }
 
+// The commonest access to the stack.
+template <bool writes>
+const Op* move_local_word(const Op& op, Warp& warp) {
+    std::byte* const words = find_stack_words(op, warp, 4);
+    if (words == nullptr) {
+        static const Handler slowly = writes ? vectorised<store<4>>() : vectorised<load<4>>();
+        return slowly(op, warp);
+    }
+    u32* const values = warp.values<u32>(op.slots[1]);
+    set_lanes(writes ? static_cast<void*>(words) : values, warp.lanes,
+              writes ? values : reinterpret_cast<u32*>(words));
+    return &op + 1;
+}
+
 // False if the access is no plain one to a parameter.
 bool emit_parameter_access(Decoder& d, const ptx::Operand& address, Type type, bool writes) {
     if (address.kind != ptx::Operand::Kind::variable || type.bytes() < 4 ||
@@ -347,10 +364,11 @@ void decode_access(Decoder& d) {
         const ptx::Operand& value = values.parts.empty() ? values : values.parts[i];
         slots[i] = writes ? d.source(value, type) : d.result(value, type);
     }
-    std::ranges::copy(
-        slots,
-        emit_access(d, access_of<1, 2, 4, 8, 16>(mode.bytes, writes), address, mode).slots.begin() +
-            1);
+    const bool is_local_word = mode.space == ptx::Space::local && count == 1 && mode.bytes == 4;
+    const Handler handler = !is_local_word ? access_of<1, 2, 4, 8, 16>(mode.bytes, writes)
+                            : writes       ? vectorised<move_local_word<true>>()
+                                           : vectorised<move_local_word<false>>();
+    std::ranges::copy(slots, emit_access(d, handler, address, mode).slots.begin() + 1);
 }
 
 // There are no caches to steer.

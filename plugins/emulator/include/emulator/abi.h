@@ -57,6 +57,7 @@ typedef struct gpulab_emulator_file {
     uint64_t symbol_count;
     uint64_t architecture; /* 86 for -arch=sm_86; 0 if none was named */
     uint64_t flags;
+    const char* debug_tables; /* JSON; empty without -G */
 } gpulab_emulator_file;
 
 /* In that PTX, the line of an instruction from a library's header is that of the program's call.
@@ -69,6 +70,9 @@ enum {
 
 /* Ends the process if the file has another ABI version. */
 void gpulab_emulator_register_file(const gpulab_emulator_file* file);
+
+/* With -G, once all files are registered. If GPULAB_DEBUGGER names a socket, it waits there. */
+void gpulab_emulator_meet_debugger(void);
 
 /* The compiler puts this before each load and store of a CUDA file's host code. */
 enum { GPULAB_EMULATOR_WRITES = 1, GPULAB_EMULATOR_STRONG = 2, GPULAB_EMULATOR_RANGE = 4 };
