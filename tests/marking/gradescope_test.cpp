@@ -75,7 +75,9 @@ late: {per_day: 10%, extensions: {bo@x.org: 2026-10-09}}
 TEST_CASE("in a container with no other sandbox, the autograder runs a file as another user") {
     SKIP_FOR_LACK(hardware_or_data, run_program({"unshare", "--mount", "true"}).exit_code == 0,
                   "only root can make a container and become another user in it");
-    const Course course("points: 10, hidden: [{n: 7177}]");
+    const Course course("points: 10, hidden: [{n: 7177}]}\n  - {program: whole, sources: whole.cu, "
+                        "points: 1, cases: {expected: right.txt}");
+    course.write("right.txt", "7");
     REQUIRE(course.gpulab({"autograder", "week3.yaml", "--out", "autograder.zip"}).exit_code == 0);
     course.python("zipfile.ZipFile('autograder.zip').extractall('image/source')");
     course.write("image/submission/a.cu", "#include <unistd.h>\n" + starting_with(adding(), R"(
@@ -85,6 +87,14 @@ TEST_CASE("in a container with no other sandbox, the autograder runs a file as a
         }
         if (fopen("/tmp/note", "w")) puts("saw a place to write");
         if (getuid() != 0) puts("is another user");)"));
+    course.write("image/submission/whole.cu", R"(#include <cstdio>
+        __managed__ int x;
+        __global__ void set() { x = 7; }
+        int main() {
+            set<<<1, 1>>>();
+            cudaDeviceSynchronize();
+            printf("%d", fopen("/autograder/source/assignment/right.txt", "r") ? 0 : x);
+        })");
     // Unlike bubblewrap, these leave root able to become any user.
     const std::string container = R"(set -e
         mkdir -p root/{autograder,tmp} && chmod 1777 root/tmp && chmod 755 root
@@ -99,7 +109,7 @@ TEST_CASE("in a container with no other sandbox, the autograder runs a file as a
     INFO(outcome.out, outcome.err);
     REQUIRE(outcome.exit_code == 0);
     const Json results = Json::parse(read_file(course / "image/results/results.json"));
-    CHECK(results.at("score") == 10);
+    CHECK(results.at("score") == 11);
     CHECK(results.dump() == has("is another user"));
     CHECK(results.dump() != has("saw "));
 }

@@ -119,6 +119,7 @@ exercises:
                                        fputs("42", fopen("out.txt", "w"));)")}});
     for (const std::string& path :
          {std::string("PATH=/usr/bin:/bin"), without_bubblewrap(course)}) {
+        fs::remove_all(course / "cache");
         course.mark("class", {}, {path});
         CHECK(course.grades() ==
               Files{{"right", "1"}, {"reads", "0"}, {"links", "0"}, {"floods", "0"}});

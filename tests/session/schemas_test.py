@@ -96,7 +96,8 @@ class Schemas(unittest.TestCase):
 
     def gpulab(self, *words: str) -> int:
         command = [str(BUILD / "bin/gpulab"), *words]
-        return subprocess.run(command, cwd=self.with_labs, capture_output=True).returncode
+        done = subprocess.run(command, check=False, cwd=self.with_labs, capture_output=True)
+        return done.returncode
 
     def test_they_are_schemas(self) -> None:
         files = [*self.installed.iterdir(), *self.with_labs.iterdir()]

@@ -70,8 +70,8 @@ private:
     NameIndex names_{NameIndex::as_words};
 };
 
-std::string group_in_download(const Site& site, std::string name) {
-    return site.group_in_download != nullptr ? site.group_in_download(std::move(name)) : name;
+std::string group_in_download(const Site& site, const std::string& name) {
+    return site.group_in_download != nullptr ? site.group_in_download(name) : name;
 }
 
 class GroupSharer {

@@ -99,6 +99,8 @@ MarkedRun run_marked_program(const fs::path& program, const ProgramCase& run,
     write_scratch_files(folder.path(), run.inputs);
     write_scratch_files(folder.path(), {{input_name, run.standard_input}});
     fs::copy_file(program, folder.path() / program_name);
+    // A confined linker may not change a file's mode.
+    fs::permissions(folder.path() / program_name, fs::perms::owner_exec, fs::perm_options::add);
 
     Confinement confinement = confine(rules, folder.path(), Access::write);
     const auto time_left = confinement.time_left =
@@ -122,6 +124,10 @@ MarkedRun run_marked_program(const fs::path& program, const ProgramCase& run,
                        2 * run.expected.size() + (16 << 20));
 
     const bool has_exited = lost.ending.kind == Ending::Kind::exited;
+    // These are the codes of a shell and a loader that cannot start it.
+    if (has_exited && !code && (lost.ending.code == 126 || lost.ending.code == 127)) {
+        throw JobFault("the program could not be started: " + outcome.errors);
+    }
     const bool has_error = first_error(outcome.findings) != nullptr;
     outcome.has_ended_well = has_exited && code == 0 && (outcome.profile || settings.order != 0);
     if (lost.ending.kind == Ending::Kind::timed_out) {

@@ -101,8 +101,7 @@ constinit const Site canvas{
     .gave_names = are_from_canvas,
     .flags_late_work = true,
     .group_files = GroupFiles::by_name_and_members_id,
-    .group_in_download =
-        [](std::string name) { return boost::join(words_in(std::move(name)), ""); },
+    .group_in_download = [](std::string_view name) { return boost::join(words_in(name), ""); },
     .group_advice =
         "Canvas gives an imported grade to the whole group, and --groups fills in each member here",
     .sheet = {.is_its_own = is_canvas_sheet, .is_imported = canvas_imports}};

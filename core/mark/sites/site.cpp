@@ -50,7 +50,8 @@ bool any_title_has(const Sheet& sheet, std::string_view part) {
     });
 }
 
-std::string as_file_name(std::string name) {
+std::string as_file_name(std::string_view group) {
+    std::string name(group);
     boost::erase_all(name, "amp;");
     std::erase_if(name, boost::is_any_of("&<>\"`|':\\/*?"));
     std::vector<std::string> words;

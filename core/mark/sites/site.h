@@ -67,7 +67,7 @@ struct Site {
     bool flags_late_work = false; // so what has no flag was on time
     bool lacks_ids = false;       // the download's ids need not be in the sheet
     GroupFiles group_files = GroupFiles::by_name;
-    std::string (*group_in_download)(std::string name) = nullptr; // what is left of its name
+    std::string (*group_in_download)(std::string_view name) = nullptr; // what is left of its name
     std::string_view group_advice{};
     SheetForm sheet{};
 };
@@ -91,6 +91,6 @@ const SheetForm& form_of(const Sheet& sheet, const Site& of_download);
 
 // For the sites to share.
 bool any_title_has(const Sheet& sheet, std::string_view part);
-std::string as_file_name(std::string name);
+std::string as_file_name(std::string_view group);
 
 } // namespace gpulab::host
