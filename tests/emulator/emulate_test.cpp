@@ -18,7 +18,7 @@ int main() {
 })";
 
 // CUDACXX names no program, so that nvcc is asked only where a test says so.
-class Desk {
+class Workspace {
 public:
     Outcome type(const std::string& command) const {
         return run_program(
@@ -62,43 +62,43 @@ int main(int count, char** words) {
 
 TEST_CASE("emulate builds several files with nvcc's flags, passes on arguments and input, and "
           "keeps the build") {
-    const Desk desk;
-    write_three_files(desk.folder);
+    const Workspace workspace;
+    write_three_files(workspace.folder);
     const std::string command = "echo 20 | gpulab emulate main.cpp -I include kernel.cu --json "
                                 "out.json twice.c -DSTEP=1 -O3 -lineinfo "
                                 "-arch=sm_86 -Xcompiler -Wall -lcudart -o ignored -- ";
-    const Outcome first = desk.type(command + "--json");
+    const Outcome first = workspace.type(command + "--json");
     CHECK(first.err == "");
     CHECK(first.out == "42 --json 86 99\n");
     CHECK(first.exit_code == 0);
-    CHECK(desk.report()["findings"] == Json::array());
-    CHECK(desk.report()["launches"][0]["kernel"] == "add");
+    CHECK(workspace.report()["findings"] == Json::array());
+    CHECK(workspace.report()["launches"][0]["kernel"] == "add");
 
-    const Outcome failing = desk.type(command + "a 'b c'");
+    const Outcome failing = workspace.type(command + "a 'b c'");
     CHECK(failing.out == "42 b c 86 99\n");
     CHECK(failing.exit_code == 1);
-    CHECK(desk.report()["exit_code"] == 7);
-    CHECK(desk.type("ls cache/gpulab/* | wc -l").out == "1\n");
+    CHECK(workspace.report()["exit_code"] == 7);
+    CHECK(workspace.type("ls cache/gpulab/* | wc -l").out == "1\n");
 
-    desk.folder.write("include/twice.h", "#error changed\n");
-    CHECK(desk.type(command).exit_code == 1);
-    CHECK(desk.report()["exit_code"].is_null());
-    CHECK(desk.report()["findings"][0]["kind"] == "build_error");
-    CHECK(desk.report()["findings"][0]["places"][0]["file"] == "twice.h");
-    CHECK(desk.report()["findings"][0]["places"][0]["line"] == 1);
+    workspace.folder.write("include/twice.h", "#error changed\n");
+    CHECK(workspace.type(command).exit_code == 1);
+    CHECK(workspace.report()["exit_code"].is_null());
+    CHECK(workspace.report()["findings"][0]["kind"] == "build_error");
+    CHECK(workspace.report()["findings"][0]["places"][0]["file"] == "twice.h");
+    CHECK(workspace.report()["findings"][0]["places"][0]["line"] == 1);
 
-    desk.folder.write("include/twice.h", "#include <cufft.h>\n");
-    CHECK(desk.type(command).exit_code == 1);
-    CHECK(desk.report()["findings"][0]["kind"] == "unsupported");
+    workspace.folder.write("include/twice.h", "#include <cufft.h>\n");
+    CHECK(workspace.type(command).exit_code == 1);
+    CHECK(workspace.report()["findings"][0]["kind"] == "unsupported");
 }
 
 TEST_CASE("an error that emulate finds is in its JSON and its exit code, unless checks are off") {
-    const Desk desk;
-    desk.folder.write("reverse.cu", reverse);
-    const Outcome outcome = desk.type("gpulab emulate reverse.cu --json=out.json");
+    const Workspace workspace;
+    workspace.folder.write("reverse.cu", reverse);
+    const Outcome outcome = workspace.type("gpulab emulate reverse.cu --json=out.json");
     CHECK(outcome.exit_code == 1);
     CHECK(outcome.err == has("    4 |     data[threadIdx.x] = tile[63 - threadIdx.x];\n"));
-    const Json report = desk.report();
+    const Json report = workspace.report();
     CHECK(report["format"] == 1);
     CHECK(report["exit_code"] == 0);
     REQUIRE(report["findings"].size() == 1);
@@ -106,29 +106,29 @@ TEST_CASE("an error that emulate finds is in its JSON and its exit code, unless 
     CHECK(report["findings"][0]["severity"] == "error");
     CHECK(report["findings"][0]["places"][0]["line"] == 4);
     CHECK(report["findings"][0]["places"][1]["line"] == 3);
-    CHECK(desk.type("gpulab emulate reverse.cu --checks none").exit_code == 0);
+    CHECK(workspace.type("gpulab emulate reverse.cu --checks none").exit_code == 0);
 }
 
 TEST_CASE("emulate tells a bad command line and a broken machine from a wrong program") {
-    const Desk desk;
-    desk.folder.write("reverse.cu", reverse);
+    const Workspace workspace;
+    workspace.folder.write("reverse.cu", reverse);
     for (const char* words : {"", "absent.cu", "reverse.cu --checks some", "reverse.cu -c",
                               "reverse.cu -arch=fast", "reverse.cu --json reverse.cu"}) {
         CAPTURE(words);
-        CHECK(desk.type(std::string("gpulab emulate ") + words).exit_code == 2);
+        CHECK(workspace.type(std::string("gpulab emulate ") + words).exit_code == 2);
     }
-    CHECK(desk.type("CXX=no-such-compiler gpulab emulate reverse.cu --json out.json").exit_code ==
-          3);
-    CHECK_FALSE(exists(desk.folder / "out.json"));
+    CHECK(workspace.type("CXX=no-such-compiler gpulab emulate reverse.cu --json out.json")
+              .exit_code == 3);
+    CHECK_FALSE(exists(workspace.folder / "out.json"));
 }
 
 TEST_CASE("nvcc has its say where it is installed, and a broken one has none") {
-    const Desk desk;
-    desk.folder.write("mine.cu", "int main() {}\n");
+    const Workspace workspace;
+    workspace.folder.write("mine.cu", "int main() {}\n");
     const auto with_nvcc = [&](const std::string& name, const std::string& output) {
-        permissions(desk.folder.write(name, "#!/bin/sh\nprintf '" + output + "'\nexit 1\n"),
+        permissions(workspace.folder.write(name, "#!/bin/sh\nprintf '" + output + "'\nexit 1\n"),
                     std::filesystem::perms::owner_all);
-        return desk.type("CUDACXX=./" + name + " gpulab emulate --checks all mine.cu");
+        return workspace.type("CUDACXX=./" + name + " gpulab emulate --checks all mine.cu");
     };
     const Outcome refused = with_nvcc(
         "strict", "mine.cu(1): error: a nonstatic data member cannot be __device__\\n  x\\n");
@@ -139,9 +139,9 @@ TEST_CASE("nvcc has its say where it is installed, and a broken one has none") {
 }
 
 TEST_CASE("the driver stands in for nvcc in a Makefile") {
-    const Desk desk;
-    write_three_files(desk.folder);
-    desk.folder.write("Makefile", R"(NVCC = nvcc
+    const Workspace workspace;
+    write_three_files(workspace.folder);
+    workspace.folder.write("Makefile", R"(NVCC = nvcc
 FLAGS = -O2 -std=c++14 -m64 -Iinclude -gencode arch=compute_60,code=sm_60 --ptxas-options=-v -D STEP=2
 program: main.o twice.o libkernel.a
 	$(NVCC) $(FLAGS) main.o twice.o -L. -lkernel -L/usr/local/cuda/lib64 -lcudart -o $@
@@ -153,35 +153,36 @@ libkernel.a: kernel.cu
 %.o: %.c
 	$(NVCC) $(FLAGS) -c $<
 )");
-    const Outcome outcome = desk.type("make -s NVCC=gpulab-emulator-cc && echo 1 | ./program last");
+    const Outcome outcome =
+        workspace.type("make -s NVCC=gpulab-emulator-cc && echo 1 | ./program last");
     CHECK(outcome.err == "");
     CHECK(outcome.out == "6 last 60 48\n");
 }
 
 TEST_CASE("a kernel may take a struct of many kilobytes") {
-    const Desk desk;
-    desk.folder.write("large.cu", R"(struct Table { int items[8000]; };
+    const Workspace workspace;
+    workspace.folder.write("large.cu", R"(struct Table { int items[8000]; };
 __global__ void look_up(Table table) { printf("%d\n", table.items[7999 - threadIdx.x]); }
 int main() { static Table table; table.items[7999] = 5; look_up<<<1, 2>>>(table); cudaDeviceSynchronize(); })");
-    const Outcome outcome = desk.type("gpulab emulate large.cu");
+    const Outcome outcome = workspace.type("gpulab emulate large.cu");
     CHECK(outcome.out == "5\n0\n");
     CHECK(outcome.err == "");
 }
 
 TEST_CASE("a finding is printed although the program has its own copy of std::string's code") {
-    const Desk desk;
-    desk.folder.write("strings.cpp",
-                      "#include <string>\ntemplate class std::basic_string<char>;\n");
-    desk.folder.write("reverse.cu", reverse);
-    const Outcome outcome = desk.type("gpulab emulate reverse.cu strings.cpp");
+    const Workspace workspace;
+    workspace.folder.write("strings.cpp",
+                           "#include <string>\ntemplate class std::basic_string<char>;\n");
+    workspace.folder.write("reverse.cu", reverse);
+    const Outcome outcome = workspace.type("gpulab emulate reverse.cu strings.cpp");
     CHECK(outcome.exit_code == 1);
     CHECK(outcome.err == has("[race]"));
 }
 
 TEST_CASE("once checking has cost enough it thins out, says so, and still sees the last block" *
           doctest::skip(is_sanitized)) {
-    const Desk desk;
-    desk.folder.write("long.cu", R"(__global__ void add(int* data, int n) {
+    const Workspace workspace;
+    workspace.folder.write("long.cu", R"(__global__ void add(int* data, int n) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) data[i] += 1;
 }
@@ -201,20 +202,20 @@ int main(int count, char**) {
     printf("%d\n", last);
     cudaFree(data);
 })");
-    const Outcome right = desk.type("gpulab emulate long.cu --json out.json");
+    const Outcome right = workspace.type("gpulab emulate long.cu --json out.json");
     CHECK(right.out == "71\n");
     CHECK(right.exit_code == 0);
     CHECK(right.err == has(" of 290817 blocks were checked"));
-    CHECK(desk.report()["checked_blocks"] < desk.report()["blocks"]);
-    const Outcome wrong = desk.type("gpulab emulate long.cu -- one");
+    CHECK(workspace.report()["checked_blocks"] < workspace.report()["blocks"]);
+    const Outcome wrong = workspace.type("gpulab emulate long.cu -- one");
     CHECK(wrong.exit_code == 1);
     CHECK(wrong.err == has("long.cu:3: error: thread 251 of block 4095 reads element 1048571"));
 }
 
 TEST_CASE("a late kernel is checked in each shape, whatever has run before it" *
           doctest::skip(is_sanitized)) {
-    const Desk desk;
-    desk.folder.write("late.cu", R"(__global__ void busy(int* data) {
+    const Workspace workspace;
+    workspace.folder.write("late.cu", R"(__global__ void busy(int* data) {
     unsigned sum = data[0];
     for (int round = 0; round < 40'000'000; ++round) sum = sum * sum + round;
     data[1024 + threadIdx.x] = sum;
@@ -233,20 +234,20 @@ int main(int, char** words) {
     count<<<dim3(40, 30, 4), 1024>>>(sums, fault != 'a', 40, 1200);
     cudaFree(sums);
 })");
-    CHECK(desk.type("gpulab emulate late.cu -- none").exit_code == 0);
+    CHECK(workspace.type("gpulab emulate late.cu -- none").exit_code == 0);
     for (const std::string fault : {"x", "y", "z", "again"}) {
         CAPTURE(fault);
-        CHECK(desk.type("gpulab emulate late.cu --json out.json -- " + fault).exit_code == 1);
-        CHECK(desk.report()["findings"][0]["kind"] == "race");
-        CHECK(desk.report()["findings"][0]["places"][0]["line"] == 7);
+        CHECK(workspace.type("gpulab emulate late.cu --json out.json -- " + fault).exit_code == 1);
+        CHECK(workspace.report()["findings"][0]["kind"] == "race");
+        CHECK(workspace.report()["findings"][0]["places"][0]["line"] == 7);
     }
 }
 
 TEST_CASE("a finding gives a buffer its own name, or none") {
-    const Desk desk;
-    desk.folder.write("other.c", R"(#include <cuda_runtime.h>
+    const Workspace workspace;
+    workspace.folder.write("other.c", R"(#include <cuda_runtime.h>
 float* from_c(void) { float *e, *f; cudaMalloc((void**)&e, 4); cudaMalloc((void**)&f, 4); return f; })");
-    desk.folder.write("names.cu", R"(#include <stdlib.h>
+    workspace.folder.write("names.cu", R"(#include <stdlib.h>
 #define MAKE(x) cudaMalloc((void**)&(x), 4)
 extern "C" float* from_c();
 __global__ void overrun(float* data) { data[1] = 0; }
@@ -265,8 +266,9 @@ int main(int, char** words) {
     int index = 0;
     for (const std::string name : {"b", "c", "d", "g", "s.at[1]", "h", "f", "", "", ""}) {
         CAPTURE(index);
-        desk.type("gpulab emulate names.cu other.c --json out.json -- " + std::to_string(index++));
-        const Json finding = desk.report()["findings"][0];
+        workspace.type("gpulab emulate names.cu other.c --json out.json -- " +
+                       std::to_string(index++));
+        const Json finding = workspace.report()["findings"][0];
         CHECK(finding["kind"] == "out_of_bounds");
         const std::string message = finding["message"];
         CHECK(message == has(name.empty() ? "a device buffer" : "buffer '" + name + "'"));

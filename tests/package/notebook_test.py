@@ -63,11 +63,11 @@ def tags_of(html):
 
 class LabNotebooks(unittest.TestCase):
     def setUp(self):
-        self.desk = temporary_folder(self.addCleanup)
+        self.workspace = temporary_folder(self.addCleanup)
 
     def write(self, lab):
-        gpulab("starter", lab, "--notebook", cwd=self.desk)
-        notebook = nbformat.read(self.desk / f"{lab}.ipynb", as_version=4)
+        gpulab("starter", lab, "--notebook", cwd=self.workspace)
+        notebook = nbformat.read(self.workspace / f"{lab}.ipynb", as_version=4)
         nbformat.validate(notebook)
         return notebook
 
@@ -80,7 +80,7 @@ class LabNotebooks(unittest.TestCase):
         right = nbformat.v4.new_code_cell("%%check reduction/sequential\n" + solution)
         notebook.cells.append(right)
 
-        NotebookClient(notebook, timeout=600).execute(cwd=self.desk)
+        NotebookClient(notebook, timeout=600).execute(cwd=self.workspace)
 
         self.assertEqual(
             lines_named(text_of(racy.outputs)),
@@ -94,7 +94,7 @@ class LabNotebooks(unittest.TestCase):
         self.assertIn("never written", text_of(cells["%%check reduction/shuffle"].outputs))
         (ladder,) = (cell for line, cell in cells.items() if line.startswith("%gpulab run"))
         self.assertRegex(text_of(ladder.outputs), r"single_pass +passed")
-        self.assertEqual(list(self.desk.glob("*.cu")), [])
+        self.assertEqual(list(self.workspace.glob("*.cu")), [])
 
     def test_every_labs_notebook_has_all_of_its_handout_and_starters(self):
         labs = [lab["name"] for lab in json.loads(gpulab("list", "--json"))["labs"]]
@@ -108,16 +108,16 @@ class LabNotebooks(unittest.TestCase):
                     self.assertIn(f"%%check {lab}/{starter.stem}\n{starter.read_text()}", text)
 
     def test_a_notebook_is_never_replaced(self):
-        (self.desk / "scan.ipynb").write_text("my work")
-        self.assertIn("kept", gpulab("starter", "scan", "--notebook", cwd=self.desk))
-        self.assertEqual((self.desk / "scan.ipynb").read_text(), "my work")
+        (self.workspace / "scan.ipynb").write_text("my work")
+        self.assertIn("kept", gpulab("starter", "scan", "--notebook", cwd=self.workspace))
+        self.assertEqual((self.workspace / "scan.ipynb").read_text(), "my work")
 
 
 class Cells(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.desk = temporary_folder(cls.addClassCleanup)
-        cls.kernel, cls.client = start_new_kernel(cwd=cls.desk, startup_timeout=600)
+        cls.workspace = temporary_folder(cls.addClassCleanup)
+        cls.kernel, cls.client = start_new_kernel(cwd=cls.workspace, startup_timeout=600)
         cls.addClassCleanup(cls.kernel.shutdown_kernel)
         cls.addClassCleanup(cls.client.stop_channels)
         cls.client.execute_interactive("%load_ext gpulab")
@@ -137,7 +137,7 @@ class Cells(unittest.TestCase):
 
     def pretend_gpu(self, state, nvcc):
         """Stands in for the answer of `gpulab devices`, and for nvcc with a shell script."""
-        script = self.desk / "nvcc"
+        script = self.workspace / "nvcc"
         script.write_text(f"#!/bin/sh\n{nvcc}\n")
         script.chmod(0o700)
         self.text(f"""
@@ -167,18 +167,18 @@ class Cells(unittest.TestCase):
         for top in ("%%cuda\n", "\n  %%cuda\n", "%%time\n%%cuda\n"):
             with self.subTest(top):
                 self.text(top + source)
-                seen = (self.desk / "seen.txt").read_text()
+                seen = (self.workspace / "seen.txt").read_text()
                 self.assertEqual(seen, "\n" * top.count("\n") + source)
         self.text("%%writefile launch.cuh\n" + source)
-        self.assertEqual((self.desk / "launch.cuh").read_text(), source)
+        self.assertEqual((self.workspace / "launch.cuh").read_text(), source)
         self.assertEqual(self.text(">>> print(6 * 7)"), "42\n")
 
     def test_a_build_error_has_the_cells_line(self):
         self.assertEqual(lines_named(self.text("%%cuda\n\nint main() { return nothing; }")), {3})
 
     def test_flags_arguments_and_headers_reach_the_program_and_no_file_is_replaced(self):
-        (self.desk / "cell.cu").write_text("my work")
-        self.addCleanup((self.desk / "cell.cu").unlink)
+        (self.workspace / "cell.cu").write_text("my work")
+        self.addCleanup((self.workspace / "cell.cu").unlink)
         self.text("%%writefile two.h\nconst int two = 2;")
         text = self.text(
             """%%cuda -c "-DN=21" -- 'a; b' --profile
@@ -188,7 +188,7 @@ class Cells(unittest.TestCase):
         )
         self.assertIn("42|a; b|--profile\ufffd", text)
         self.assertIn("exit code 7", text)
-        self.assertEqual((self.desk / "cell.cu").read_text(), "my work")
+        self.assertEqual((self.workspace / "cell.cu").read_text(), "my work")
 
     def test_the_profile_is_shown_inline_and_the_source_stays_text(self):
         markup = '"></iframe></script><img src=x>'
@@ -229,7 +229,7 @@ class Cells(unittest.TestCase):
         with suppress(psutil.NoSuchProcess):
             while programs[0].status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.1)  # If it never ends, CTest's time limit fails the test.
-        self.assertEqual(list(self.desk.glob("cell*.cu")), [])
+        self.assertEqual(list(self.workspace.glob("cell*.cu")), [])
 
     def test_a_bad_first_line_is_explained(self):
         for line, cause in {

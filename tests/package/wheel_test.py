@@ -77,10 +77,10 @@ class Installed(unittest.TestCase):
         }
 
     def setUp(self):
-        self.desk = temporary_folder(self.addCleanup)
+        self.workspace = temporary_folder(self.addCleanup)
 
     def type(self, *command, exit_code=0):
-        return run(*command, exit_code=exit_code, cwd=self.desk, env=self.environment)
+        return run(*command, exit_code=exit_code, cwd=self.workspace, env=self.environment)
 
     def test_the_compiler_is_gcc_11(self):
         skip_unless(shutil.which("g++-11"), "g++-11 is not installed")
@@ -115,27 +115,27 @@ class Installed(unittest.TestCase):
         self.assertIn("  " + " ".join(check), self.type("gpulab", "starter", "reduction"))
         self.assertIn("never written", self.type(*check, exit_code=1))
         solution = SOURCES / "labs/reduction/tests/solutions/sequential.cu"
-        shutil.copy(solution, self.desk / "reduction")
+        shutil.copy(solution, self.workspace / "reduction")
         self.assertRegex(self.type(*check), r"passed: (\d+) of \1 cases")
 
     def test_emulate_finds_a_race(self):
-        (self.desk / "race.cu").write_text(RACY_PROGRAM)
+        (self.workspace / "race.cu").write_text(RACY_PROGRAM)
         self.type("gpulab", "emulate", "race.cu", "--json", "race.json", exit_code=1)
-        finding = json.loads((self.desk / "race.json").read_text())["findings"][0]
+        finding = json.loads((self.workspace / "race.json").read_text())["findings"][0]
         self.assertEqual(finding["kind"], "race")
         self.assertEqual({place["line"] for place in finding["places"]}, {5, 6})
 
     def test_profile_counts_a_program_and_names_a_variants_line(self):
-        (self.desk / "right.cu").write_text(RIGHT_PROGRAM)
+        (self.workspace / "right.cu").write_text(RIGHT_PROGRAM)
         self.assertIn("first: 63", self.type("gpulab", "profile", "right.cu", "--json", "p.json"))
-        (launch,) = json.loads((self.desk / "p.json").read_text())["launches"]
+        (launch,) = json.loads((self.workspace / "p.json").read_text())["launches"]
         self.assertEqual(launch["counts"]["global_store_sectors"], 64 * 4 // 32)
         naive = self.type("gpulab", "run", "--lab", "transpose", "--variant", "naive", "--profile")
         self.assertRegex(naive, r"naive\.cu:\d+")
 
     def test_the_compiler_driver_links_the_emulators_cublas(self):
         skip_unless((BUILD / "lib/gpulab/libgpulab_cublas.so").exists(), "no CBLAS was found")
-        (self.desk / "dot.cu").write_text("""
+        (self.workspace / "dot.cu").write_text("""
             #include <cublas_v2.h>
             #include <cstdio>
             int main() {
@@ -163,7 +163,7 @@ class Installed(unittest.TestCase):
         self.type("gpulab", "starter", "saxpy", "--notebook", *plugins)
         self.assertIn(
             "%%check saxpy/basic --plugin-path saxpy/build/plugins\\n",
-            (self.desk / "saxpy.ipynb").read_text(),
+            (self.workspace / "saxpy.ipynb").read_text(),
         )
 
     def test_python_m_keeps_the_exit_code(self):
