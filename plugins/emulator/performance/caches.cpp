@@ -13,10 +13,11 @@ constexpr unsigned line_bytes = 128;
 
 } // namespace
 
-void Caches::start_launch(double l1_bytes_of_a_warp, bool keeps_l2) {
+void Caches::start_launch(double l1_bytes_of_a_warp, double warps_in_wave, bool keeps_l2) {
     l1_.resize(32'749); // primes, so that no stride is unlucky
     l2_.resize(524'287);
     l1_sectors_ = static_cast<std::uint32_t>(l1_bytes_of_a_warp / sector_bytes);
+    l2_sectors_ = gpu_.l2_bytes / 2 / sector_bytes / warps_in_wave;
     l2_clock_ += keeps_l2 ? 0 : static_cast<std::uint32_t>(gpu_.l2_bytes / sector_bytes);
     traffic_.clear();
     if (!keeps_l2) {
@@ -67,6 +68,10 @@ double Caches::load(const Access& access, const Piece& piece, const Requester& f
         static_cast<std::uint32_t>(std::abs(std::int64_t{from.sectors} - near.position));
     // Other warps are at about the same place in their own work, give or take much.
     const std::uint32_t reach = near.warp == access.warp ? l1_sectors_ : 8 * l1_sectors_;
+    // While this warp was away from the line, all the others filled the L2 cache too.
+    const bool has_left_l2 = near.line == piece.line && near.block == from.block &&
+                             near.warp == access.warp && distance > l2_sectors_ &&
+                             current_->size > gpu_.l2_bytes / 2;
     if (near.line != piece.line || near.block != from.block || distance > reach ||
         access.strength.is_strong) {
         near = {piece.line, from.block};
@@ -82,7 +87,12 @@ double Caches::load(const Access& access, const Piece& piece, const Requester& f
     demand[Unit::port] += bytes / gpu_.l2_bytes_per_cycle;
     demand[Unit::l2] +=
         std::max(bytes / gpu_.l2_bytes_per_ns, gpu_.l2_scattered_load_ns) * gpu_.clock_ghz;
-    const double latency = fetch(in_l2(piece.line, from), missing, from, demand);
+    InL2& far = in_l2(piece.line, from);
+    const bool is_read_again = has_left_l2 && far.first_block == from.block;
+    const double read = current_->read;
+    far.sectors &= is_read_again ? ~missing : ~0U;
+    const double latency = fetch(far, missing, from, demand);
+    current_->read_again += is_read_again ? current_->read - read : 0;
     near.sectors |= missing;
     near.ready = static_cast<float>(from.time + latency);
     return latency;
@@ -174,7 +184,7 @@ double Caches::dram_bytes(double scale, double wave) const {
             const double shared = size < gpu_.l2_bytes / 2 ? 0 : seen * scale / std::sqrt(wave);
             return std::min(seen * scale, std::max({seen, size, shared}));
         };
-        read += whole(traffic.read);
+        read += whole(traffic.read - traffic.read_again) + traffic.read_again * scale;
         written += whole(traffic.written);
     }
     return read + std::max(written - gpu_.unwritten_bytes, 0.0);

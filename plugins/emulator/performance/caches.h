@@ -27,7 +27,7 @@ class Caches {
 public:
     explicit Caches(const GpuFigures& gpu) : gpu_(gpu) {}
 
-    void start_launch(double l1_bytes_of_a_warp, bool keeps_l2);
+    void start_launch(double l1_bytes_of_a_warp, double warps_in_wave, bool keeps_l2);
     // Of global memory. Returns its latency.
     double serve(const Access& access, const Requester& from, Demand& demand);
 
@@ -55,6 +55,7 @@ private:
     };
     struct Traffic {
         double size = 0, read = 0, written = 0;
+        double read_again = 0; // the part of `read` that a warp had already read itself
     };
 
     InL2& in_l2(std::uintptr_t line, const Requester& from);
@@ -67,6 +68,7 @@ private:
     std::vector<InL1> l1_;
     std::vector<InL2> l2_;
     std::uint32_t l1_sectors_ = 0; // for each warp
+    double l2_sectors_ = 0;        // the same
     std::uint32_t l2_clock_ = 1;   // counts the sectors that have come in
     std::uint32_t first_block_ = 0;
     std::map<std::uintptr_t, Traffic> traffic_;        // by buffer

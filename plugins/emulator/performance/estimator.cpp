@@ -41,6 +41,8 @@ bool Estimator::start(const Launch& launch) {
         28 << 10; // what the L1 cache has, if shared memory takes all it may
     caches_.start_launch((gpu_.shared_bytes + beyond_shared - resident * placement_.shared_bytes) /
                              (resident * placement_.warps),
+                         std::min(placement_.blocks, gpu_.multiprocessors * resident) *
+                             placement_.warps,
                          settings.in_case && !kernels_.empty());
     blocks_.start(program, static_cast<std::uint64_t>(gpu_.multiprocessors * placement_.resident));
     return true;
