@@ -41,6 +41,7 @@ Named<std::string> cells_of(const Counts& counts) {
             {"collide", unless_zero(counts[shared_atomic_collisions])},
             {"barriers", unless_zero(counts[barriers])},
             {"shuffles", unless_zero(counts[shuffles])},
+            {"tensor multiply-adds", unless_zero(counts[tensor_multiply_adds])},
             {"overlapping copies", unless_zero(counts[overlapping_copies])},
             {"active lanes", counts[warp_steps] == 0 ? "" : fmt::format("{:.0f}%", 100 * lanes)}};
 }

@@ -79,7 +79,7 @@ void Counter::on(const OpsCounted& event) {
     for (std::size_t i = 0; i < event.counts.size(); ++i) {
         if (const Op& op = event.program.ops[i]; event.counts[i].warps != 0) {
             lines[{op.site->place.file, op.site->place.line}].add(
-                running_->tally.totals_of(op, i, event.counts[i]));
+                running_->tally.totals_of(event.program, i, event.counts[i]));
         }
     }
     for (const auto& [place, totals] : lines) {

@@ -17,12 +17,18 @@ void Totals::add(const Totals& other) {
     }
 }
 
-Totals Tally::totals_of(const Op& op, std::size_t index, OpCount count) const {
+Totals Tally::totals_of(const Program& program, std::size_t index, OpCount count) const {
+    const Op& op = program.ops[index];
     Totals totals = index < ops_.size() && ops_[index] != nullptr ? ops_[index]->totals : Totals();
     totals[Count::warp_steps] = count.warps;
     totals[Count::active_lane_steps] = count.lanes;
     totals[Count::barriers] = op.tally == Op::Tally::barrier ? count.warps : 0;
     totals[Count::shuffles] = op.tally == Op::Tally::shuffle ? count.warps : 0;
+    if (const Effort& effort = program.efforts[index];
+        effort.kind >= Effort::Kind::product && effort.kind <= Effort::Kind::warpgroup_product) {
+        totals[Count::tensor_multiply_adds] =
+            count.warps * static_cast<std::uint64_t>(effort.amount);
+    }
     return totals;
 }
 
@@ -53,6 +59,9 @@ void Tally::add(const Access& access) {
     at.totals[Count::bank_conflicts] += is_shared ? waste : 0;
     if (kind.bytes) {
         at.totals[*kind.bytes] += std::uint64_t{lanes} * request.bytes;
+    }
+    if (!is_shared && action == Action::load && access.async != AsyncKind::none) {
+        at.totals[Count::async_copy_bytes] += std::uint64_t{lanes} * request.bytes;
     }
     if (kind.collisions) {
         const unsigned waiting = collisions(request);

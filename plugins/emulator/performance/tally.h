@@ -33,7 +33,7 @@ class Tally {
 public:
     void add(const Access& access);
     // Of the instruction at this place in the program.
-    Totals totals_of(const Op& op, std::size_t index, OpCount count) const;
+    Totals totals_of(const Program& program, std::size_t index, OpCount count) const;
 
 private:
     struct AtOp {

@@ -49,6 +49,8 @@
     X(constant_loads, "constant loads")                                                            \
     X(barriers, "barriers")                                                                        \
     X(shuffles, "shuffles")                                                                        \
+    X(tensor_multiply_adds, "multiply-adds on tensor cores")                                       \
+    X(async_copy_bytes, "bytes of asynchronous copies")                                            \
     X(warp_steps, "warp steps")                                                                    \
     X(active_lane_steps, "active lane steps")
 
