@@ -72,6 +72,28 @@ gpulab::Exercise& add_exercise(gpulab::Lab<Params>& lab, const std::string& name
             "One thread does much of the work. Give each thread one item of C, or a few.");
 }
 
+// The multiply-adds, with the tiles at the edges counted whole.
+double in_whole_tiles(const Params& p, std::uint64_t side, std::uint64_t depth) {
+    const auto whole = [](std::uint64_t size, std::uint64_t tile) {
+        return (size + tile - 1) / tile * tile;
+    };
+    return multiply_adds({whole(p.m, side), whole(p.n, side), whole(p.k, depth)});
+}
+
+gpulab::Exercise& add_tiled_exercise(gpulab::Lab<Params>& lab, const std::string& name) {
+    return add_exercise(lab, name)
+        .at_most(
+            Count::global_loads,
+            [](const Params& p) { return if_large(p, 2 * in_whole_tiles(p, 8, 8) / 8); },
+            "The threads of a block load the same items again and again. Let them copy a tile "
+            "of A and a tile of B into shared memory, and multiply from there.")
+        .at_most(
+            Count::global_load_sectors, [](const Params& p) { return if_large(p, 3); },
+            Count::ideal_global_load_sectors,
+            "The tiles are not loaded in a coalesced way. Let threadIdx.x run along a row, both in "
+            "A and in B.");
+}
+
 void add_exercises(gpulab::Lab<Params>& lab) {
     add_exercise(lab, "coalesced")
         .at_most(
@@ -86,20 +108,16 @@ void add_exercises(gpulab::Lab<Params>& lab) {
             "The loads are not coalesced. Let threadIdx.x choose the column of C, so that a warp "
             "reads along a row of B.");
 
-    // What tiles of 8 x 8 need, with those at the edges counted whole.
-    const auto an_eighth_of_the_loads = [](const Params& p) {
-        const auto whole = [](std::uint64_t side) { return (side + 7) / 8 * 8; };
-        return if_large(p, 2 * multiply_adds({whole(p.m), whole(p.n), whole(p.k)}) / 8);
-    };
-    add_exercise(lab, "tiled")
-        .at_most(Count::global_loads, an_eighth_of_the_loads,
-                 "The threads of a block load the same items again and again. Let them copy a tile "
-                 "of A and a tile of B into shared memory, and multiply from there.")
+    add_tiled_exercise(lab, "tiled");
+    // A warp's step along k takes 2 wavefronts with one item in each thread, and 1/2 with 4 x 4.
+    add_tiled_exercise(lab, "register_tiled")
+        .edge_cases({"m", "n", "k"}, {{128, 128, 32}, {130, 129, 17}})
         .at_most(
-            Count::global_load_sectors, [](const Params& p) { return if_large(p, 3); },
-            Count::ideal_global_load_sectors,
-            "The tiles are not loaded in a coalesced way. Let threadIdx.x run along a row, both in "
-            "A and in B.");
+            Count::shared_load_wavefronts,
+            [](const Params& p) { return if_large(p, 0.75 * in_whole_tiles(p, 128, 32) / 32); },
+            "Each item that comes from shared memory is used too seldom. Give each thread 4 x 4 "
+            "items of C or more, load its items of A and B into local variables, and multiply "
+            "every pair. Look for bank conflicts too.");
 }
 
 } // namespace
