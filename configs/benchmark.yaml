@@ -1,4 +1,5 @@
 # The rows of docs/performance.md, each with its peers, so that every ratio comes from one run.
+# tests/benchmarks/pytorch_peers.py times the peers of softmax and attention.
 name: benchmark
 requires: {kind: cuda}
 timeout: 120s
@@ -35,6 +36,27 @@ runs:
       - params: {m: 4096, n: 4096, k: 4096}
       - params: {m: 4001, n: 4001, k: 4001}
       - params: {m: 4096, n: 4096, k: 4096, input: uneven}
+
+  - lab: softmax
+    variants: [resident]
+    cases:
+      - params: {rows: 2^18, columns: 2^10}
+      - params: {rows: 2^13, columns: 2^15}
+      - params: {rows: 2^11, columns: 2^17}
+
+  - lab: tensor_matmul
+    variants: [warpgroups, cublas]
+    cases:
+      - params: {m: 4096, n: 4096, k: 4096}
+      - params: {m: 8192, n: 8192, k: 8192}
+
+  - lab: attention
+    variants: [warpgroups]
+    params: {heads: 32, length: 8192, dimension: 128, causal: [false, true]}
+
+  - lab: sort
+    variants: [one_sweep, cub]
+    params: {n: [2^24, 2^28]}
 
   - lab: streams
     variants: [overlapped, bare_copies]

@@ -16,6 +16,14 @@ runs:
     params: {rows: 96, columns: 384}
   - lab: matmul
     params: {m: 64, n: 128, k: 128}
+  - lab: softmax
+    params: {rows: 32, columns: 1024}
+  - lab: tensor_matmul
+    params: {m: 128, n: 256, k: 64}
+  - lab: attention
+    params: {length: 128}
+  - lab: sort
+    params: {n: 2048}
   - lab: streams
     params: {n: 16384}
   - lab: shuffle

@@ -27,3 +27,16 @@ runs:
     cases:
       - params: {m: 256, n: 256, k: 256}
       - params: {m: 1024, n: 1024, k: 1024}
+  - lab: softmax
+    cases:
+      - params: {rows: 1024, columns: 1024}
+      - params: {rows: 1024, columns: 32768}
+  - lab: tensor_matmul
+    cases:
+      - params: {m: 512, n: 512, k: 512}
+      - params: {m: 2048, n: 2048, k: 2048}
+  - lab: attention
+    cases:
+      - params: {heads: 4, length: 256}
+      - params: {heads: 16, length: 1024, dimension: 128}
+  - {lab: sort, params: {n: [2^16, 2^22]}}

@@ -28,6 +28,18 @@ runs:
       - params: {m: 46349, n: 46351, k: 129}
       - params: {m: 46349, n: 3, k: 46351}
       - params: {m: 3, n: 46352, k: 46349}
+  - lab: softmax
+    params: {rows: 46349, columns: 46351}
+  - lab: tensor_matmul
+    cases:
+      - params: {m: 46349, n: 46351, k: 129}
+      - params: {m: 46349, n: 8, k: 46352}
+      - params: {m: 3, n: 46352, k: 46349}
+  # The scores of three_kernels are the large matrix.
+  - lab: attention
+    params: {length: 46349}
+  - lab: sort
+    params: {n: 2^31+100003}
   # It also takes 16 GiB of host memory.
   - lab: streams
     params: {n: 2^31+100003}

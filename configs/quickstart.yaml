@@ -8,6 +8,10 @@ runs:
   - lab: transpose
   - lab: convolution
   - lab: matmul
+  - lab: softmax
+  - lab: tensor_matmul
+  - lab: attention
+  - lab: sort
   - lab: streams
   - lab: shuffle
     params: {n: 6}

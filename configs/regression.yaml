@@ -29,6 +29,17 @@ runs:
   - lab: matmul
     variants: [pipelined]
     params: {m: 257, n: [513, 516], k: [7, 16, 41]}
+  - lab: softmax
+    params: {rows: [1, 7], columns: [1, 2, 31, 257, 1024, 1029, 8197]}
+  - lab: tensor_matmul
+    params: {m: [1, 129], n: [1, 136, 257], k: [1, 72]}
+  - lab: attention
+    params: {length: [1, 65, 129], dimension: [64, 128], causal: [false, true], scores: large}
+  - lab: sort
+    params: {n: [1, 2, 31, 513, 1025, 16385], input: [uniform, few_values]}
+  - lab: sort
+    variants: [radix, one_sweep]
+    params: {n: 262_147}
   - lab: streams
     params: {n: [1, 33, 257, 50002], chunks: [1, 3, 256]}
   - lab: shuffle
@@ -89,6 +100,18 @@ runs:
   - <<: *on_a_gpu
     lab: matmul
     params: {m: 2049, n: [2048, 2051], k: 1025, input: [mixed, positive, scaled, uneven]}
+  - <<: *on_a_gpu
+    lab: softmax
+    params: {rows: 301, columns: [4099, 50257, 131072, 262149]}
+  - <<: *on_a_gpu
+    lab: tensor_matmul
+    params: {m: 4099, n: [2051, 2816, 4088], k: [1032, 1025]}
+  - <<: *on_a_gpu
+    lab: attention
+    params: {heads: 19, length: 1031, dimension: [64, 128], causal: [false, true], scores: [mild, large]}
+  - <<: *on_a_gpu
+    lab: sort
+    params: {n: 2^24+3, input: [uniform, sorted, few_values]}
   - <<: *on_a_gpu
     lab: streams
     params: {n: 2^24+3, chunks: [8, 64]}

@@ -1,0 +1,1 @@
+gpulab_add_lab(softmax JOIN_FILES)
