@@ -14,7 +14,7 @@ namespace {
 // No machine is steadier than this, however equal a few of its times are.
 constexpr double least_noise = 0.002;
 // How often a flat series may be found to change, so that hundreds of cases raise no false alarm.
-constexpr double false_alarms = 5e-5;
+constexpr double false_alarms = 2e-5;
 // In standard deviations. The latest run has no neighbour to bear it out, so it needs more.
 constexpr double spike = 5;
 constexpr double lone_last_run = 8;
@@ -147,7 +147,8 @@ struct Margins {
     double drift = 0;
 };
 
-Margins margins_of(std::span<const Piece> pieces) {
+// The pieces were chosen to leave little error, so that alone would understate the noise.
+Margins margins_of(std::span<const Piece> pieces, double noise_between_neighbours) {
     const auto points = static_cast<double>(pieces.back().end);
     double freedom = points;
     double squared_error = 0;
@@ -158,14 +159,16 @@ Margins margins_of(std::span<const Piece> pieces) {
     if (freedom < 1) {
         return {HUGE_VAL, HUGE_VAL, HUGE_VAL};
     }
-    const double noise = std::max(std::sqrt(std::max(squared_error, 0.0) / freedom), least_noise);
+    const double noise =
+        std::max(std::sqrt(std::max(squared_error, 0.0) / freedom), noise_between_neighbours);
     const auto critical = [&](double chance) {
         return boost::math::quantile(boost::math::students_t(freedom), 1 - chance / 2);
     };
-    // A step was picked from among all the places where one could be.
-    const double step = critical(false_alarms / points);
+    // Each cut was picked from among all the places where one could be, and each slope too.
+    const double choices = std::pow(points, std::min(points - freedom - 1, 2.0));
+    const double step = critical(false_alarms / std::max(choices, points));
     return {step * noise, std::max(step, lone_last_run) * noise,
-            critical(false_alarms / 4) * noise};
+            (pieces.size() == 1 ? critical(false_alarms) : step) * noise};
 }
 
 std::vector<Step> steps_between(std::span<const Piece> pieces, double threshold,
@@ -238,7 +241,7 @@ std::vector<Step> find_steps(std::span<const double> times, double threshold, bo
         values.push_back(logs[i]);
     }
     const std::vector<Piece> pieces = best_pieces(values, noise, 2);
-    std::vector<Step> steps = steps_between(pieces, threshold, margins_of(pieces));
+    std::vector<Step> steps = steps_between(pieces, threshold, margins_of(pieces, noise));
     for (Step& step : steps) {
         step.before = kept[step.before];
         step.after = kept[step.after];

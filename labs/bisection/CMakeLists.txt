@@ -10,4 +10,6 @@ endif()
 gpulab_add_peer(bisection lapack peers/lapack.cpp LIBRARIES LAPACKE::LAPACKE)
 gpulab_add_peer(bisection cusolver peers/cusolver.cu LIBRARIES CUDA::cusolver)
 
-gpulab_add_fuzzer(matrix SOURCES tests/fuzz/matrix_fuzzer.cpp LIBRARIES bisection_lab)
+if(COMMAND gpulab_add_fuzzer)
+    gpulab_add_fuzzer(matrix SOURCES tests/fuzz/matrix_fuzzer.cpp LIBRARIES bisection_lab)
+endif()
