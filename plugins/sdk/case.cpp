@@ -91,7 +91,7 @@ std::filesystem::path Case::data_file(const std::string& name) {
             throw detail::MachineFault(
                 text("cannot unpack ", path, ": ", std::generic_category().message(errno)));
         }
-        const std::string alias = text("/proc/self/fd/", fileno(copy.get()));
+        std::filesystem::path alias = text("/proc/self/fd/", fileno(copy.get()));
         state_.data_files.push_back({path, alias, std::move(copy)});
         return alias;
     }

@@ -133,9 +133,10 @@ void run(const char* json, const gpulab_host* host, const gpulab_reply* reply) {
         result.status = status;
         result.reason = exception_text();
         // Later aliases have higher numbers, and so may start with an earlier one.
-        for (auto file = data_files.rbegin(); file != data_files.rend(); ++file) {
-            if (const auto at = result.reason.find(file->alias); at != std::string::npos) {
-                result.reason.replace(at, file->alias.size(), file->path);
+        for (; !data_files.empty(); data_files.pop_back()) {
+            const DataCopy& file = data_files.back();
+            if (const auto at = result.reason.find(file.alias); at != std::string::npos) {
+                result.reason.replace(at, file.alias.size(), file.path);
             }
         }
     };
