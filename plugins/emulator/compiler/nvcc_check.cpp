@@ -57,7 +57,7 @@ Arguments nvcc_command(const Toolchain& toolchain, const Job& job, const SourceF
                        const char* action, const std::string& standard, int architecture) {
     constexpr int oldest_in_cuda_13 = 75;
     const char* chosen = std::getenv("CUDACXX");
-    Arguments command = {"env",
+    Arguments command = {"/usr/bin/env",
                          std::string(asking_variable) + "=1",
                          chosen != nullptr ? chosen : "nvcc",
                          action,

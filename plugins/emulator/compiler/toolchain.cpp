@@ -67,6 +67,10 @@ Toolchain::Toolchain(Arguments compiler)
         const char* chosen = std::getenv("CXX");
         std::istringstream words(chosen != nullptr ? chosen : "");
         compiler_.assign(std::istream_iterator<std::string>(words), {});
+        // CMake sets it to a path, which may have spaces.
+        if (std::error_code absent; std::filesystem::is_regular_file(words.str(), absent)) {
+            compiler_ = {words.str()};
+        }
     }
     // A Makefile may name this program as the C++ compiler too.
     if (compiler_.empty() || compiler_[0].ends_with("gpulab-emulator-cc") ||
