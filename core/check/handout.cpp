@@ -57,10 +57,12 @@ CompileFlags:
         -Xclang, -target-sdk-version=12.9, --include=cuda_runtime.h, -I., -I..,
         {},
         {},
+        {},
         {}]
 )",
                         include("include"), include("include/gpulab-emulator"),
-                        include("include/gpulab-emulator/cccl"))};
+                        include("include/gpulab-emulator/cccl"),
+                        include("lib/gpulab/toolkit/include"))};
 }
 
 Named<std::string> new_lab_files() {
