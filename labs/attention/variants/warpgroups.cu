@@ -57,7 +57,7 @@ struct Work {
 
 // Tasks differ in length, so a block takes each but its first from this counter. The last atomicInc
 // wraps it round to 0 for the next launch, so two launches must not overlap.
-__device__ unsigned tasks_taken = 0;
+[[maybe_unused]] __device__ unsigned tasks_taken = 0;
 
 #if GPULAB_HAS_WGMMA
 

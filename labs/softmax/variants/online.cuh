@@ -50,8 +50,8 @@ struct alignas(8) Summary {
 // A block for each row.
 template <unsigned Threads>
 __global__ void __launch_bounds__(Threads) online_softmax(Problem p) {
-    constexpr unsigned warps = Threads / gpulab::warp_lanes;
-    __shared__ Summary summaries[warps];
+    constexpr unsigned block_warps = Threads / gpulab::warp_lanes;
+    __shared__ Summary summaries[block_warps];
     const float* x = p.x + std::uint64_t{blockIdx.x} * p.columns;
     float* y = p.y + std::uint64_t{blockIdx.x} * p.columns;
     // Several items at a time, so that their loads overlap and they share a rescale.
@@ -72,7 +72,7 @@ __global__ void __launch_bounds__(Threads) online_softmax(Problem p) {
         summaries[threadIdx.x / gpulab::warp_lanes] = summary;
     }
     __syncthreads();
-    summary = summaries[threadIdx.x % warps].of_warp(warps);
+    summary = summaries[threadIdx.x % block_warps].of_warp(block_warps);
 
     const float share = 1 / summary.total;
     for (unsigned first = threadIdx.x; first < p.columns; first += 4 * Threads) {

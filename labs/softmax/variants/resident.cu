@@ -40,7 +40,7 @@ public:
         for (unsigned i = 0; i < vectors; ++i) {
             const unsigned at = thread_ + i * threads_;
             const float4 v = at < count_ ? from[at] : make_float4(none, none, none, none);
-            memcpy(&items_[4 * i], &v, sizeof v);
+            memcpy(&items_[std::size_t{4} * i], &v, sizeof v);
         }
 #pragma unroll
         for (unsigned end = 0; end < 2; ++end) {
@@ -53,7 +53,7 @@ public:
         auto* to = reinterpret_cast<float4*>(y + first_);
 #pragma unroll
         for (unsigned i = 0; i < vectors; ++i) {
-            const float* v = &items_[4 * i];
+            const float* v = &items_[std::size_t{4} * i];
             if (const unsigned at = thread_ + i * threads_; at < count_) {
                 to[at] = make_float4(v[0] * factor, v[1] * factor, v[2] * factor, v[3] * factor);
             }
@@ -195,7 +195,8 @@ void solve(const Problem& p) {
     }
     const unsigned blocks = std::min(std::bit_ceil(gpulab::blocks_for(needed, usual_threads)),
                                      gpulab::once_per_case(has_clusters) ? most_blocks : 1);
-    const unsigned threads = gpulab::blocks_for(needed, blocks * warp_lanes) * warp_lanes;
+    const unsigned threads =
+        gpulab::blocks_for(needed, std::uint64_t{blocks} * warp_lanes) * warp_lanes;
     if (threads <= most_threads) {
         gpulab::launch_clusters(long_rows, {p.rows * blocks, threads}, blocks, p, blocks);
     } else {

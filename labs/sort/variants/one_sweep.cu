@@ -235,7 +235,7 @@ __global__ void __launch_bounds__(threads, 2) move_keys(Pass pass) {
 #pragma unroll
     for (unsigned i = 0; i < thread_keys; ++i) {
         keys[i] = static_cast<int>(i * warp_lanes) < static_cast<int>(count - first)
-                      ? from[i * warp_lanes]
+                      ? from[std::size_t{i} * warp_lanes]
                       : ~0U;
     }
 #pragma unroll
@@ -304,7 +304,7 @@ void solve(const Problem& p) {
     auto* status = gpulab::scratch<unsigned>(passes * words);
     auto* counters = gpulab::scratch<Counters>(1);
     gpulab::clear(counters);
-    const unsigned blocks = std::min(gpulab::blocks_for(p.n, 8 * counting_threads),
+    const unsigned blocks = std::min(gpulab::blocks_for(p.n, std::uint64_t{8} * counting_threads),
                                      gpulab::resident_blocks(count_digits, counting_threads));
     gpulab::launch(count_digits, {blocks, counting_threads}, p, counters,
                    reinterpret_cast<uint4*>(status), passes * words / 4);

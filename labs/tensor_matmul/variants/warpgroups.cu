@@ -10,7 +10,6 @@
 
 namespace {
 
-using gpulab::Corner;
 using gpulab::Panel;
 using gpulab::panel_columns;
 using gpulab::warpgroup_threads;
@@ -20,7 +19,6 @@ constexpr unsigned threads = (1 + consumers) * warpgroup_threads;
 constexpr unsigned tile_rows = 64 * consumers;
 constexpr unsigned depth = panel_columns;
 constexpr unsigned cluster_blocks = 2;
-constexpr unsigned band_tiles = 8;
 
 template <unsigned Columns>
 struct Shared {
@@ -48,6 +46,10 @@ struct Work {
 };
 
 #if GPULAB_HAS_WGMMA
+
+using gpulab::Corner;
+
+constexpr unsigned band_tiles = 8;
 
 // Calls `visit(corner)` for each of this block's tiles of C. The clusters go to and fro along bands
 // of C, so that those which run together need the same parts of A and B from the L2 cache.
@@ -239,7 +241,7 @@ void solve(const Problem& p) {
     const gpulab::Matrices a = with_aligned_rows(given[0]);
     const gpulab::Matrices b = with_aligned_rows(given[1]);
     const gpulab::Matrices c = with_aligned_rows(given[2]);
-    const unsigned down = gpulab::blocks_for(p.m, tile_rows * cluster_blocks);
+    const unsigned down = gpulab::blocks_for(p.m, std::uint64_t{tile_rows} * cluster_blocks);
     const unsigned clusters = gpulab::multiprocessors() / cluster_blocks;
     // A wide tile is the most efficient, but narrower ones may leave fewer blocks idle at the end.
     const auto time = [&](const Width& width) {

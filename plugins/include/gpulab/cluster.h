@@ -62,6 +62,7 @@ public:
 
     // Waits for the end of a phase, counted from 0. It must be the current one or the one before.
     __device__ void wait(unsigned phase) {
+        // NOLINTNEXTLINE(bugprone-infinite-loop): it does not see what asm writes
         for (unsigned has_ended = 0; has_ended == 0;) {
             asm volatile("{ .reg .pred ended;"
                          "mbarrier.try_wait.parity.shared::cta.b64 ended, [%1], %2;"
