@@ -22,9 +22,19 @@ TEST_CASE("sort demands merging, then counting, and the very keys that it gave")
 }
 
 TEST_CASE("one_sweep repairs a tile when atomics take the lanes in another order") {
-    // Only `check` runs the lanes of a warp apart. Whole tiles take the path with atomics.
-    const Solutions solutions("sort", {"digits.cuh"}, {"one_sweep"}, "");
-    solutions.check_passes("radix", "one_sweep", {"--set", "n=32769"});
+    const auto variants = tree_root() / "libexec/gpulab/tests/variants/sort";
+    const std::string atomic = "places[i] = atomicAdd(";
+    const std::string backwards = "for (unsigned lane = 32; lane-- > 0; __syncwarp()) "
+                                  "if (threadIdx.x % 32 == lane) ";
+    const Workspace workspace;
+    workspace.write("digits.cuh", read_file(variants / "digits.cuh"));
+    workspace.write("mine.cu",
+                    edited(read_file(variants / "one_sweep.cu"), atomic, backwards + atomic));
+    // Only a whole tile takes its places by atomics.
+    const Outcome outcome =
+        workspace.check({"sort/radix", "mine.cu", "--set", "n=16385", "--timeout", "10m"});
+    INFO(outcome.out, outcome.err);
+    CHECK(outcome.exit_code == 0);
 }
 
 TEST_CASE("the sorts are right at ragged sizes, and clean under the emulator's checks") {
