@@ -16,6 +16,7 @@ TEST_CASE("output is the same but for spacing, ignored lines and the tolerance")
     CHECK(is_same("7", "\xFF\xFE"
                        "7\0\r\0\n\0"sv));
     CHECK(is_same("Took 3 ms\n1.01 10001 0", "1 10000 -0.005\ntook 9 ms", near));
+    CHECK(is_same("1", "took 9 ms\r1\r", near));
     for (const auto& [found, expected] : {std::pair("1.02", "1"),
                                           {"10002", "10000"},
                                           {"nan", "1"},

@@ -136,6 +136,8 @@ TEST_CASE("a program that cannot be marked fairly is refused") {
     const ProgramCourse wrong("    points: 1\n    reference: answer.cu\n");
     wrong.write("data/1000.txt", "sum=451");
     CHECK(places_in(wrong.mark(".").err, "week3.yaml") == "11:16");
+    wrong.write("data/1000.txt", "");
+    CHECK(places_in(wrong.mark(".").err, "week3.yaml") == "9:66");
     const ProgramCourse exposed("    points: 1\n    reference: handout/scale.cu\n");
     CHECK(places_in(exposed.mark(".").err, "week3.yaml") == "11:16");
 }

@@ -283,7 +283,11 @@ private:
             mistakes_.add(node.place, "a case needs either 'expected', a file with the right "
                                       "output, or 'prints', the output itself");
         } else if (expected != nullptr) {
+            const std::size_t before = mistakes_.count();
             run.expected = contents(expected->text, expected->place);
+            if (run.expected.empty() && mistakes_.count() == before) {
+                mistakes_.add(expected->place, "this file is empty, so it tests nothing");
+            }
         }
         read_setting(node, keys::prints, run.expected, mistakes_);
         read_setting(node, keys::output_file, run.output_file, mistakes_);

@@ -20,8 +20,9 @@ public:
     // Empty at the end.
     std::string_view next() {
         while ((unread_ = trim(unread_)).empty() && !rest_.empty()) {
-            line_ = rest_.substr(0, rest_.find('\n'));
-            rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
+            line_ = rest_.substr(0, rest_.find_first_of("\r\n"));
+            const std::size_t ending = rest_.substr(line_.size()).starts_with("\r\n") ? 2 : 1;
+            rest_.remove_prefix(std::min(rest_.size(), line_.size() + ending));
             line_ = trim(line_);
             ++line_number_;
             const bool is_ignored =
