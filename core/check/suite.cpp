@@ -148,7 +148,7 @@ Suite prepare_devices(RunOptions options) {
         auto& seed = suite.options.overrides.seed;
         seed = seed.value_or(suite.resumed->seed);
     }
-    suite.choice = choose_devices(suite.options.device);
+    suite.choice = choose_devices(suite.options.device, suite.options.needs_variants);
     if (suite.choice.each) {
         throw UsageError("a file is judged once; --device all spreads the files over the GPUs");
     }

@@ -42,6 +42,11 @@ std::vector<fs::path> read_files(const CommandLine& line) {
     return files;
 }
 
+bool names_assignment(const CommandLine& line) {
+    return !line.operands.empty() && (matches_pattern("*.yaml", line.operands[0]) ||
+                                      matches_pattern("*.yml", line.operands[0]));
+}
+
 RunOptions read_check_options(const CommandLine& line) {
     RunOptions options = read_run_options(line);
     options.sessions.clear();
@@ -51,14 +56,11 @@ RunOptions read_check_options(const CommandLine& line) {
         }
         options.sessions.emplace_back(*hidden);
     }
+    options.needs_variants =
+        options.needs_variants && (line.has("cases") || names_assignment(line));
     // Files that share a GPU would spoil each other's times.
     options.timing = options.timing && options.jobs == 1;
     return options;
-}
-
-bool names_assignment(const CommandLine& line) {
-    return !line.operands.empty() && (matches_pattern("*.yaml", line.operands[0]) ||
-                                      matches_pattern("*.yml", line.operands[0]));
 }
 
 // What a student may see of the marking.

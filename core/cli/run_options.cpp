@@ -194,6 +194,8 @@ RunOptions read_run_options(const CommandLine& line) {
         read_value(line, "seed", parse_unsigned, "a whole number from 0 to 2^64-1"),
         read_duration(line, "timeout")};
     options.plugin_paths = line.values("plugin-path");
+    options.needs_variants =
+        options.plugin_paths.empty() && std::getenv("GPULAB_PLUGIN_PATH") == nullptr;
     for (const std::string& definition : line.values("define")) {
         if (!std::regex_search(definition.substr(0, 200), std::regex(R"(^[A-Za-z_]\w*(=|$))"))) {
             throw UsageError(

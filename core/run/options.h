@@ -14,6 +14,7 @@ struct RunOptions {
     std::vector<std::string> compiler_flags; // for a solution: each is -DNAME or -DNAME=VALUE
 
     std::string device = "auto";
+    bool needs_variants = true; // of the labs that came with gpulab
     std::vector<Need> assumptions;
     std::size_t expected_devices = 0;
     std::size_t jobs = 1;

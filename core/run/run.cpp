@@ -46,7 +46,7 @@ Named<std::string> environment_of(const DeviceChoice& choice, const RunOptions& 
 } // namespace
 
 DeviceChoice devices_for(const RunOptions& options) {
-    DeviceChoice choice = choose_devices(options.device);
+    DeviceChoice choice = choose_devices(options.device, options.needs_variants);
     for (Device& device : choice.devices) {
         device.capabilities = assume(device.capabilities, options.assumptions);
     }

@@ -148,6 +148,13 @@ void build_cuda_backend() {
     setenv(cuda_build_variable, folder.c_str(), 1);
 }
 
+bool lacks_sources_of_variants() {
+    return exists(tree_root() / "share/gpulab/cuda-backend") &&
+           std::ranges::none_of(
+               fs::directory_iterator(tree_root() / "lib/gpulab/plugins"),
+               [](const fs::path& file) { return file.extension() == ".sources"; });
+}
+
 void build_missing_variants(const Catalog& catalog, std::span<const Case> cases) {
     const fs::path folder = environment_variable(cuda_build_variable);
     if (folder.empty()) {

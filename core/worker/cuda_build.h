@@ -1,5 +1,6 @@
-// A gpulab that was built without the CUDA Toolkit holds the sources of its GPU backend and of its
-// labs' variants. Where there is a GPU, nvcc builds each into the cache when it is first needed.
+// A gpulab that was built without the CUDA Toolkit holds the sources of its GPU backend, and
+// perhaps of its labs' variants. Where there is a GPU, nvcc builds each into the cache when it is
+// first needed.
 #pragma once
 
 #include "model/case.h"
@@ -12,6 +13,9 @@ inline constexpr const char* cuda_build_variable = "GPULAB_CUDA_BUILD";
 
 // Throws a MachineError that says why no GPU can be used.
 void build_cuda_backend();
+
+// As in a wheel for students, which must not hold the solutions.
+bool lacks_sources_of_variants();
 
 // Does nothing for a plugin that has its variants. If one does not build, this prints why, and its
 // cases will say that it is absent.

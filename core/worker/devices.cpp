@@ -125,8 +125,22 @@ std::string backend_for(std::string_view wanted) {
     return kind;
 }
 
-DeviceChoice choose_devices(std::string_view wanted) {
+DeviceChoice choose_devices(std::string_view wanted, bool needs_variants) {
     const std::string name = lower_case(wanted);
+    if (needs_variants && lacks_sources_of_variants()) {
+        DeviceChoice choice = choose_devices(wanted);
+        if (choice.devices.front().is_emulator()) {
+            return choice;
+        }
+        const std::string why = "this gpulab was made without the CUDA Toolkit, so only your own "
+                                "code can run on the GPU, and not its labs' variants";
+        if (name != "auto") {
+            throw MachineError(why + "; see docs/installing.md");
+        }
+        choice = choose_devices("emulator");
+        choice.remark = fmt::format("Using the emulator: {}.", why);
+        return choice;
+    }
     if (name == "auto") {
         return choose_automatically();
     }

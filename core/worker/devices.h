@@ -29,6 +29,7 @@ struct DeviceChoice {
 std::string backend_for(std::string_view wanted);
 
 // Takes the value of --device. Throws UsageError, or MachineError if there is no such device.
-DeviceChoice choose_devices(std::string_view wanted);
+// `needs_variants` says that the shipped labs' own kernels are to run there.
+DeviceChoice choose_devices(std::string_view wanted, bool needs_variants = false);
 
 } // namespace gpulab::host

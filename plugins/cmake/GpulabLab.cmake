@@ -168,6 +168,9 @@ function(_gpulab_add_plugin_without_variants name)
     add_custom_command(OUTPUT ${archive} DEPENDS ${paths} WORKING_DIRECTORY ${folder} VERBATIM
                        COMMAND ${CMAKE_COMMAND} -E tar czf ${archive} ${files})
     target_sources(${name}_cuda PRIVATE ${archive})
+    if(NOT GPULAB_INSTALL_OPTIONS)
+        set(GPULAB_INSTALL_OPTIONS COMPONENT answers) # a variant is a solution to an exercise
+    endif()
     install(FILES ${archive} DESTINATION ${GPULAB_PLUGIN_DIR} ${GPULAB_INSTALL_OPTIONS})
 endfunction()
 
