@@ -1,4 +1,4 @@
-# libFuzzer targets for the file readers. docs/fuzzing.md says how to run them.
+# libFuzzer targets for the file readers. CONTRIBUTING.md says how to run them.
 option(GPULAB_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 
 if(GPULAB_FUZZ)

@@ -1,4 +1,4 @@
-# Every lab's ladder at a small and a large size. docs/estimates.md compares the estimates of a run
+# Every lab's ladder at a small and a large size. docs/profiler.md compares the estimates of a run
 # on the emulator with the times of one on a GPU.
 name: ladders
 timeout: 120s

@@ -1,5 +1,5 @@
 // Measures a GPU for gpulab's estimates, and prints its file. Each figure comes from a kernel that
-// does only one thing. docs/estimates.md says what the figures mean.
+// does only one thing. docs/profiler.md says what the figures mean.
 #include <cooperative_groups.h>
 #include <mma.h>
 

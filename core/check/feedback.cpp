@@ -22,7 +22,7 @@ constexpr std::string_view margin = "           ";
 std::set<std::string> kinds_of(const CaseResult& result) {
     std::set<std::string> kinds;
     for (const Finding& finding : result.findings) {
-        kinds.insert(finding.is_error() ? finding.kind + finding.advice : "");
+        kinds.insert(finding.is_error() ? std::string(finding.kind.text()) + finding.advice : "");
     }
     kinds.insert({"", std::string(to_text(result.status))});
     return kinds;

@@ -15,7 +15,7 @@ std::optional<std::string> failure_of(const Suite& suite, const Case& one, Devic
     const TemporaryFolder artifacts = scratch_folder();
     const CaseOutcome outcome =
         worker.run(one, {.out = artifacts.path(),
-                         .watch = true,
+                         .checks_variant = true,
                          .step_limit = std::min(steps_left, steps_in(one.timeout)),
                          .profile = true});
     if (outcome.steps > steps_left) {

@@ -5,8 +5,10 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 namespace gpulab::host {
@@ -142,6 +144,34 @@ std::string help_text(const Command& command) {
          << command.summary << ".\n\n"
          << describe_options(command);
     return text.str();
+}
+
+std::string markdown_reference(std::span<const Command> commands) {
+    std::string text;
+    std::set<std::string> explained;
+    for (const Command& command : commands) {
+        if (command.summary.empty()) {
+            continue;
+        }
+        text += fmt::format("\n### {0}\n\n`gpulab {0}{1}{2}`\n\n{3}.\n", command.name,
+                            command.operands.empty() ? "" : " ", command.operands, command.summary);
+        std::string own;
+        std::vector<std::string> repeated;
+        for (const Option& option : command.options) {
+            const std::string line = fmt::format(
+                "- `{}--{}{}{}`: {}\n",
+                option.letter != 0 ? fmt::format("-{}, ", option.letter) : "", option.name,
+                option.value.empty() ? "" : " ", option.value, option.help);
+            if (explained.insert(line).second) {
+                own += line;
+            } else {
+                repeated.push_back("`--" + option.name + '`');
+            }
+        }
+        own += repeated.empty() ? "" : fmt::format("- as above: {}\n", fmt::join(repeated, ", "));
+        text += own.empty() ? "" : '\n' + own;
+    }
+    return text;
 }
 
 } // namespace gpulab::host

@@ -43,4 +43,7 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
 
 std::string help_text(const Command& command);
 
+// The same for all commands, as the end of docs/commands.md has it.
+std::string markdown_reference(std::span<const Command> commands);
+
 } // namespace gpulab::host

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <grp.h>
 #include <linux/capability.h>
+#include <start_process.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -108,9 +109,7 @@ ExitCode confine_program(const CommandLine& line) {
     // create them.
     restrict_system_calls(may_write || !is_other_user);
 
-    std::vector<char*> words(command.size() + 1);
-    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
-    execv(words.front(), words.data());
+    execv(command.front().c_str(), as_c_strings(command).data());
     throw MachineError(fmt::format("cannot start {}: {}", command.front(), errno_text()));
 }
 

@@ -32,7 +32,8 @@ ExitCode dispatch(const std::vector<std::string>& words) {
     }
     const std::string& name = words.front();
     if (name == "--help" || name == "-h" || name == "help") {
-        fmt::print("{}", overview(commands));
+        fmt::print("{}", words.back() == "--markdown" ? markdown_reference(commands)
+                                                      : overview(commands));
         return ExitCode::passed;
     }
     if (name == "--version") {

@@ -119,7 +119,8 @@ ProgramOutcome run_whole_program(const CommandLine& line, const std::optional<Gp
     const ProgramBuild build = build_program(words, settings);
     fmt::print(stderr, "{}", build.messages);
     if (!build.program) {
-        write_program_json(line, {.findings = {build_error(build.messages, build.has_gap)}}, false);
+        write_program_json(line, {.findings = {build_error(build.messages, build.is_unsupported)}},
+                           false);
         return {ExitCode::failed};
     }
 
@@ -129,7 +130,8 @@ ProgramOutcome run_whole_program(const CommandLine& line, const std::optional<Gp
     if (run.exit_code != 0 && first_error(run.findings) == nullptr) {
         fmt::print(stderr, "gpulab: the program ended with {}\n", exit_text(run.exit_code));
     }
-    if (std::ranges::find(run.findings, "machine", &Finding::kind) != run.findings.end()) {
+    if (std::ranges::find(run.findings, FindingKind("machine"), &Finding::kind) !=
+        run.findings.end()) {
         return {ExitCode::no_verdict};
     }
     write_program_json(line, run, true);

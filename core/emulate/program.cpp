@@ -12,8 +12,7 @@
 #include "run/fingerprint.h"
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <start_process.h>
 
 #include <csignal>
 #include <cstring>
@@ -54,32 +53,6 @@ bool links_own_library(const std::vector<std::string>& words) {
                                [](const std::string& word) { return word.starts_with("-L"); });
 }
 
-int wait_for_program(const fs::path& program, std::vector<std::string>& arguments) {
-    std::vector<char*> words;
-    words.reserve(arguments.size() + 1);
-    for (std::string& argument : arguments) {
-        words.push_back(argument.data());
-    }
-    words.push_back(nullptr);
-    std::fflush(nullptr);
-    const pid_t child = fork();
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        std::signal(SIGXFSZ, SIG_DFL);
-        execv(program.c_str(), words.data());
-        _exit(126);
-    }
-    int status = 0;
-    if (child < 0 || access(program.c_str(), X_OK) != 0 || waitpid(child, &status, 0) < 0) {
-        throw MachineError(
-            fmt::format("cannot run {}: {}", program.string(), std::strerror(errno)));
-    }
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
-        throw MachineError("the program was killed from outside, perhaps for lack of memory");
-    }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 } // namespace
 
 ProgramBuild build_program(const std::vector<std::string>& words, const ProgramSettings& settings) {
@@ -104,10 +77,10 @@ ProgramBuild build_program(const std::vector<std::string>& words, const ProgramS
     return {outcome.file, outcome.run.output, !outcome.file && !outcome.gap.empty()};
 }
 
-Finding build_error(const std::string& messages, bool has_gap) {
+Finding build_error(const std::string& messages, bool is_unsupported) {
     Finding finding = compiler_finding(
         first_source_error(messages).value_or(messages.substr(0, messages.find('\n'))));
-    finding.kind = has_gap ? "unsupported" : finding.kind;
+    finding.kind = is_unsupported ? FindingKind("unsupported") : finding.kind;
     for (SourceLine& place : finding.places) {
         place.file = fs::path(place.file).filename();
     }
@@ -130,11 +103,19 @@ ProgramRun run_program(const fs::path& program, std::vector<std::string> argumen
                        const ProgramSettings& settings) {
     const TemporaryFolder folder = scratch_folder();
     const fs::path report = folder.path() / "findings.json";
-    setenv("GPULAB_CHECKS", settings.checks.c_str(), 1);
-    setenv("GPULAB_PROFILE", settings.gpu ? "1" : "", 1);
-    setenv("GPULAB_GPU", settings.gpu ? gpu_json(*settings.gpu).c_str() : "", 1);
-    setenv("GPULAB_FINDINGS", report.c_str(), 1);
-    ProgramRun run{wait_for_program(program, arguments)};
+    std::fflush(nullptr);
+    const int status = wait_for_process(
+        start_process({.command = arguments,
+                       .settings = {"GPULAB_CHECKS=" + settings.checks,
+                                    settings.gpu ? "GPULAB_PROFILE=1" : "GPULAB_PROFILE=",
+                                    "GPULAB_GPU=" + (settings.gpu ? gpu_json(*settings.gpu) : ""),
+                                    "GPULAB_FINDINGS=" + report.string()},
+                       .program = program,
+                       .is_foreground = true}));
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+        throw MachineError("the program was killed from outside, perhaps for lack of memory");
+    }
+    ProgramRun run{exit_code_in(status)};
     run.name = fs::path(arguments.front()).filename();
     // There is none if the program was stopped before it had any finding.
     if (fs::exists(report)) {

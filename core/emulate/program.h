@@ -12,7 +12,7 @@ namespace gpulab::host {
 struct ProgramBuild {
     std::optional<std::filesystem::path> program; // in the cache; none if the source has errors
     std::string messages;
-    bool has_gap = false; // it failed on valid CUDA that the emulator lacks
+    bool is_unsupported = false; // it failed on valid CUDA that the emulator lacks
 };
 
 struct ProgramSettings {
@@ -23,7 +23,7 @@ struct ProgramSettings {
 // `words` are files and nvcc's flags. Throws UsageError or MachineError.
 ProgramBuild build_program(const std::vector<std::string>& words, const ProgramSettings& settings);
 
-Finding build_error(const std::string& messages, bool has_gap);
+Finding build_error(const std::string& messages, bool is_unsupported);
 
 struct ProgramRun {
     int exit_code = 0; // the program's own; 128 + N after signal N

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-namespace gpulab::host {
-
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in brackets
 #define GPULAB_JSON_ENUM(Enum, names, what)                                                        \
     void to_json(Json& json, const Enum& value) {                                                  \
@@ -17,11 +15,56 @@ namespace gpulab::host {
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-constexpr std::array<std::string_view, 2> severity_names{"error", "warning"};
+// These types are not the host's alone.
+namespace gpulab {
+
+using host::Finding, host::Json, host::json_field, host::parse_enum, host::read_optional;
+
+constexpr std::array<std::string_view, 2> severity_names{"warning", "error"};
+GPULAB_JSON_ENUM(Severity, severity_names, "severity")
+GPULAB_JSON(SourceLine, REQUIRED_KEYS(file, line) OPTIONAL_KEYS(text))
+
+void to_json(Json& json, const FindingKind& value) {
+    json = std::string(value.text());
+}
+
+void from_json(const Json& json, FindingKind& value) {
+    value = FindingKind::from_outside(json.get<std::string>());
+}
+
+GPULAB_JSON(AnswerMap, REQUIRED_KEYS(cell_rows, cell_columns, lines))
+
+void to_json(Json& json, const Finding& value) {
+    REQUIRED_KEYS(kind, severity, message, places, advice, count);
+    if (const auto& item = value.item) {
+        json.update(Json{{"array", item->array},
+                         {"index", item->index},
+                         {"found", item->found},
+                         {"expected", item->expected}});
+        if (!item->map.lines.empty()) {
+            json.update(Json{{"pattern", item->pattern}, {"map", item->map}});
+        }
+    }
+}
+
+void from_json(const Json& json, Finding& value) {
+    REQUIRED_KEYS(kind, severity, message);
+    OPTIONAL_KEYS(places, advice, count);
+    if (json.contains("array")) {
+        value.item = {json.at("array").get<std::string>(), json.at("index").get<std::uint64_t>(),
+                      json.at("found").get<host::Scalar>(),
+                      json.at("expected").get<host::Scalar>()};
+        read_optional(json, "pattern", value.item->pattern);
+        read_optional(json, "map", value.item->map);
+    }
+}
+
+} // namespace gpulab
+
+namespace gpulab::host {
 
 GPULAB_JSON_ENUM(Status, status_names, "status")
 GPULAB_JSON_ENUM(Grade, grade_names, "verdict")
-GPULAB_JSON_ENUM(Severity, severity_names, "severity")
 GPULAB_JSON_ENUM(Role, role_names, "role")
 GPULAB_JSON_ENUM(ParamType, param_type_names, "parameter type")
 
@@ -38,7 +81,6 @@ GPULAB_JSON(Plan, OPTIONAL_KEYS(mistakes, needs, limits))
 GPULAB_JSON(Ceilings, OPTIONAL_KEYS(read_gbps, write_gbps, copy_gbps, launch_us))
 GPULAB_JSON(Time, REQUIRED_KEYS(method, median_ms) OPTIONAL_KEYS(spread, samples_ms, processes, host_ms))
 GPULAB_JSON(Table, OPTIONAL_KEYS(title) REQUIRED_KEYS(columns, rows))
-GPULAB_JSON(SourceLine, REQUIRED_KEYS(file, line) OPTIONAL_KEYS(text))
 GPULAB_JSON(MarkedCase, REQUIRED_KEYS(id, status) OPTIONAL_KEYS(reason, findings, counts, has_right_answers, breaks_limit))
 GPULAB_JSON(Mark, REQUIRED_KEYS(file, path_sum, contents_sum, suite_sum, verdict, passed, total)
             OPTIONAL_KEYS(reason, feedback, device, time, cases, reference_time, gap, estimate, reference_estimate))
@@ -97,32 +139,6 @@ void from_json(const Json& json, Series& value) {
 GPULAB_JSON(Plot, OPTIONAL_KEYS(title, x_label, y_label) REQUIRED_KEYS(series)
             OPTIONAL_KEYS(across_cases, is_timeline))
 // clang-format on
-
-GPULAB_JSON(AnswerMap, REQUIRED_KEYS(cell_rows, cell_columns, lines))
-
-void to_json(Json& json, const Finding& value) {
-    REQUIRED_KEYS(kind, severity, message, places, advice, count);
-    if (const auto& item = value.item) {
-        json.update(Json{{"array", item->array},
-                         {"index", item->index},
-                         {"found", item->found},
-                         {"expected", item->expected}});
-        if (!item->map.lines.empty()) {
-            json.update(Json{{"pattern", item->pattern}, {"map", item->map}});
-        }
-    }
-}
-
-void from_json(const Json& json, Finding& value) {
-    REQUIRED_KEYS(kind, severity, message);
-    OPTIONAL_KEYS(places, advice, count);
-    if (json.contains("array")) {
-        value.item = {json.at("array").get<std::string>(), json.at("index").get<std::uint64_t>(),
-                      json.at("found").get<Scalar>(), json.at("expected").get<Scalar>()};
-        read_optional(json, "pattern", value.item->pattern);
-        read_optional(json, "map", value.item->map);
-    }
-}
 
 void to_json(Json& json, const CaseResult& value) {
     REQUIRED_KEYS(id, lab, variant, role, params, given, device, status, reason, findings,

@@ -4,6 +4,13 @@
 #include "common/json.h"
 #include "model/mark.h"
 
+namespace gpulab {
+
+void to_json(host::Json& json, const host::Finding& value);
+void from_json(const host::Json& json, host::Finding& value);
+
+} // namespace gpulab
+
 namespace gpulab::host {
 
 inline constexpr int results_format = 1;
@@ -14,7 +21,6 @@ GPULAB_DECLARE_JSON(DeviceIdentity);
 GPULAB_DECLARE_JSON(Ceilings);
 GPULAB_DECLARE_JSON(DeviceRecord);
 GPULAB_DECLARE_JSON(Time);
-GPULAB_DECLARE_JSON(Finding);
 GPULAB_DECLARE_JSON(Counts);
 GPULAB_DECLARE_JSON(Estimate);
 GPULAB_DECLARE_JSON(Profile);

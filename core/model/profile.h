@@ -41,7 +41,7 @@ struct CostlyLine {
     double share = 0; // of what limits the launch; 1 is all
 };
 
-// The time on a GPU, as the emulator works it out. docs/estimates.md defines it all. That of a case
+// The time on a GPU, as the emulator works it out. docs/profiler.md defines it all. That of a case
 // is for all its launches and copies, and the rest is about its longest kernel.
 struct Estimate {
     std::string gpu;

@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
+#include <start_process.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -57,49 +57,6 @@ bool is_killed_from_outside(Ending ending) {
     constexpr std::array signals{SIGKILL, SIGTERM, SIGINT,  SIGHUP,
                                  SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
     return ending.kind == Ending::Kind::signalled && std::ranges::count(signals, ending.code) > 0;
-}
-
-std::vector<char*> as_c_strings(std::vector<std::string>& texts) {
-    std::vector<char*> pointers(texts.size() + 1);
-    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-    return pointers;
-}
-
-std::vector<std::string> environment_with(std::vector<std::string> settings) {
-    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-        const std::string_view name(*inherited, std::strcspn(*inherited, "=") + 1);
-        if (std::ranges::none_of(settings, [&](auto& ours) { return ours.starts_with(name); })) {
-            settings.emplace_back(*inherited);
-        }
-    }
-    return settings;
-}
-
-pid_t spawn(std::vector<std::string> command, std::vector<std::string> environment, int channel,
-            int output, int shared_file) {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files, channel, child_channel);
-    if (shared_file >= 0) {
-        posix_spawn_file_actions_adddup2(&files, shared_file, child_shared_file);
-    }
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    // In a group of its own it can be killed with its children, and Ctrl-C does not reach it.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-    pid_t id = 0;
-    const int error = posix_spawn(&id, command[0].c_str(), &files, &attributes,
-                                  as_c_strings(command).data(), as_c_strings(environment).data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (error != 0) {
-        throw MachineError(fmt::format("cannot start {}: {}", command[0], errno_text(error)));
-    }
-    return id;
 }
 
 // A sandbox keeps its /tmp in memory.
@@ -157,8 +114,22 @@ ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::st
     }
     fcntl(channel_.number(), F_SETFL, O_NONBLOCK);
     fcntl(output_pipe_.number(), F_SETFL, O_NONBLOCK);
-    id_ = spawn(std::move(command), environment_with(std::move(settings)), its_channel.number(),
-                its_output.number(), confinement_.shared_file);
+    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    ProcessRequest request{.command = std::move(command),
+                           .settings = std::move(settings),
+                           .descriptors = {{nothing.number(), STDIN_FILENO},
+                                           {its_output.number(), STDOUT_FILENO},
+                                           {its_output.number(), STDERR_FILENO},
+                                           {its_channel.number(), child_channel}},
+                           .has_own_group = true};
+    if (confinement_.shared_file >= 0) {
+        request.descriptors.emplace_back(confinement_.shared_file, child_shared_file);
+    }
+    try {
+        id_ = start_process(std::move(request));
+    } catch (const std::system_error& error) {
+        throw MachineError(error.what());
+    }
     stopwatch_ = ProcessStopwatch(id_);
 }
 

@@ -56,7 +56,7 @@ struct CaseJobs {
         }
         CaseSettings settings{options.timing, options.out, artifact_dir(position, device),
                               options.verify_timeout};
-        settings.watch = !options.sanitizer.empty();
+        settings.checks_variant = !options.sanitizer.empty();
         settings.profile = options.profile;
         settings.earlier_ms = std::move(earlier_ms);
         if (gpu && device.is_emulator() && one.role != Role::cpu_peer) {

@@ -9,20 +9,21 @@ namespace gpulab::host {
 
 namespace {
 
-std::string kind_of(pugi::xml_node record) {
-    static const std::map<std::string, std::string> kinds{{"Precise", "out_of_bounds"},
-                                                          {"Imprecise", "out_of_bounds"},
-                                                          {"Analysis", "race"},
-                                                          {"Hazard", "race"},
-                                                          {"Synccheck", "barrier"},
-                                                          {"Initcheck", "unwritten"},
-                                                          {"InitcheckApiError", "unwritten"},
-                                                          {"Api", "api_error"}};
+FindingKind kind_of(pugi::xml_node record) {
+    static const std::map<std::string, FindingKind> kinds{
+        {"Precise", FindingKind("out_of_bounds")},
+        {"Imprecise", FindingKind("out_of_bounds")},
+        {"Analysis", FindingKind("race")},
+        {"Hazard", FindingKind("race")},
+        {"Synccheck", FindingKind("barrier")},
+        {"Initcheck", FindingKind("unwritten")},
+        {"InitcheckApiError", FindingKind("unwritten")},
+        {"Api", FindingKind("api_error")}};
     if (record.child("what").child_value("error") == std::string_view("misaligned")) {
         return "misaligned";
     }
     const auto known = kinds.find(record.child_value("kind"));
-    return known != kinds.end() ? known->second : "sanitizer";
+    return known != kinds.end() ? known->second : FindingKind("sanitizer");
 }
 
 std::string message_of(pugi::xml_node record) {

@@ -7,10 +7,11 @@
 #include "common/shell.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
+#include <start_process.h>
+#include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <fstream>
 #include <set>
 
 namespace gpulab::host {
@@ -30,19 +31,13 @@ constexpr std::string_view preamble =
 // The lines that the command printed, without blank ones; nothing if it failed.
 std::optional<Words> call(const Words& command) {
     const std::string text = fmt::format("{}; exec {}", preamble, shell_command(command));
-    std::FILE* pipe = popen(text.c_str(), "re");
-    if (pipe == nullptr) {
-        throw MachineError(fmt::format("cannot start {}: {}", command.front(), errno_text()));
+    const Descriptor output(memfd_create("output", MFD_CLOEXEC));
+    const int status = wait_for_process(start_process(
+        {.command = {"/bin/sh", "-c", text}, .descriptors = {{output.number(), STDOUT_FILENO}}}));
+    Words lines;
+    std::ifstream printed(fmt::format("/proc/self/fd/{}", output.number()));
+    while (std::getline(printed, lines.emplace_back())) {
     }
-    Words lines(1);
-    for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) {
-        if (letter == '\n') {
-            lines.emplace_back();
-        } else {
-            lines.back() += static_cast<char>(letter);
-        }
-    }
-    const int status = pclose(pipe);
     if (WIFEXITED(status) && WEXITSTATUS(status) == command_not_found) {
         throw MachineError(fmt::format("cannot start {}; submit from a machine that has Slurm's "
                                        "commands, such as a login node",

@@ -8,7 +8,7 @@
 #include "run/journal.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
+#include <start_process.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -80,8 +80,7 @@ void show_why_parts_never_began(const Batch& batch) {
 }
 
 ExitCode merge_here(const Batch& batch) {
-    const Words command{"/bin/sh", merge_script(batch).file};
-    const int status = std::system(shell_command(command).c_str());
+    const int status = wait_for_process(start_process({{"/bin/sh", merge_script(batch).file}}));
     for (const ExitCode code : {ExitCode::passed, ExitCode::failed}) {
         if (WIFEXITED(status) && WEXITSTATUS(status) == static_cast<int>(code)) {
             return code;

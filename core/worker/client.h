@@ -25,8 +25,8 @@ struct CaseSettings {
     // Set if the time is to be that of several processes: the medians of those before this one.
     std::optional<std::vector<double>> earlier_ms{};
     // For the emulator.
-    std::uint64_t order = 0; // of the threads: by index, or else seeded
-    bool watch = false;      // checks a lab's own variant as it does a solution
+    std::uint64_t order = 0;     // of the threads: by index, or else seeded
+    bool checks_variant = false; // checks a lab's own variant as it does a solution
     std::optional<std::uint64_t> step_limit{};
     bool profile = false;
     bool unchecked = false;          // lets a solution run on past a race, as on a GPU

@@ -65,7 +65,7 @@ void add_loss(CaseOutcome& outcome, const ChildLost& lost, Phase phase, std::str
     } else if (!outcome.has_device_fault) {
         const bool crashed = lost.ending.kind == Ending::Kind::signalled;
         add_error(outcome.result, crashed ? Status::crashed : Status::error,
-                  {crashed ? "crash" : "exit", message});
+                  {crashed ? FindingKind("crash") : FindingKind("exit"), message});
     }
 }
 
@@ -82,7 +82,7 @@ Json run_request(const Case& one, const Device& device, const Plugin& plugin,
     Json for_backend{{"id", one.id},
                      {"seed", one.seed},
                      {"order", settings.order},
-                     {"watch", settings.watch},
+                     {"watch", settings.checks_variant},
                      {"unchecked", settings.unchecked},
                      {"replay", settings.is_replay},
                      {"profile", settings.profile}};

@@ -37,7 +37,8 @@ const gpulab_variant_services SolutionService::services{
         [](const char* kind, const char* message, const char* advice) {
             std::vector<Finding>& warnings = current->warnings_;
             if (std::ranges::find(warnings, message, &Finding::message) == warnings.end()) {
-                warnings.push_back({kind, message, advice, Severity::warning});
+                warnings.push_back(
+                    {FindingKind::from_outside(kind), message, advice, Severity::warning});
             }
         },
 };

@@ -34,21 +34,14 @@ namespace {
 
 constexpr const char* debugger_variable = "GPULAB_DEBUGGER";
 
-// None knows of another. They share what History, Ordering and Timeline keep.
+// None knows of another. They share what History, Ordering and Timeline keep. Where several would
+// see a mistake, the first explains it best.
+using AllChecks =
+    std::tuple<HostMemory, Races, AbsentBlocks, UnfinishedCopies, ProxyFences, EarlyStarts,
+               Restricts, Locks, BadValues, Origins, MissingWaits, LostOutput, ApiUse>;
+
 struct Listeners {
-    HostMemory host_memory;
-    Races races;
-    Locks locks;
-    UnfinishedCopies unfinished_copies;
-    ProxyFences proxy_fences;
-    AbsentBlocks absent_blocks;
-    EarlyStarts early_starts;
-    Restricts restricts;
-    BadValues bad_values;
-    Origins origins;
-    MissingWaits missing_waits;
-    LostOutput lost_output;
-    ApiUse api_use;
+    AllChecks checks;
     Counter counter;
     Overlaps overlaps;
     Estimator estimator;
@@ -75,10 +68,17 @@ void tell(Happened& event, Some&... some) {
 
 template <class Happened>
 void tell_checks(Happened& event) {
-    Listeners& all = listeners();
-    tell(event, all.host_memory, all.races, all.locks, all.unfinished_copies, all.proxy_fences,
-         all.absent_blocks, all.early_starts, all.restricts, all.bad_values, all.origins,
-         all.missing_waits, all.lost_output, all.api_use);
+    std::apply([&](auto&... checks) { tell(event, checks...); }, listeners().checks);
+}
+
+// For those that need only the access, and give nothing back.
+template <class Check>
+void tell_of_access(Check& check, const Access& access, Area& area) {
+    if constexpr (requires {
+                      { check.on(access, area) } -> std::same_as<void>;
+                  }) {
+        check.on(access, area);
+    }
 }
 
 // Host code may go on using a window of memory until the next event.
@@ -111,7 +111,7 @@ struct Dispatch {
             prepare(event);
             tell_checks(event);
         } else {
-            tell(event, all.api_use);
+            tell(event, std::get<ApiUse>(all.checks));
         }
         if (settings.is_counting) {
             tell(event, all.counter, all.overlaps);
@@ -187,17 +187,9 @@ void check_access(const Access& access) try {
         }
     }
     Area& area = areas().area_of(*access.memory);
-    // Where several would see a mistake, the first explains it best.
-    all.absent_blocks.on(access, area);
-    all.unfinished_copies.on(access, area);
-    all.proxy_fences.on(access, area);
-    all.early_starts.on(access, area);
-    all.restricts.on(access, area);
-    all.locks.on(access, area);
-    const Lanes undefined = all.bad_values.on(access, area, all.origins.on(access, area));
-    if (!area.is_shared) {
-        MissingWaits::on(access, area);
-    }
+    std::apply([&](auto&... checks) { (tell_of_access(checks, access, area), ...); }, all.checks);
+    const Lanes undefined = std::get<BadValues>(all.checks)
+                                .on(access, area, std::get<Origins>(all.checks).on(access, area));
     if (access.strength.is_strong) {
         follow_strong(access, area);
     } else if (undefined == 0) {
@@ -210,7 +202,7 @@ void check_access(const Access& access) try {
 } catch (const std::bad_alloc&) {
     throw Fault{error("machine", "the emulator has no memory left to check " + access.memory->name,
                       {}, "Raise `ulimit -v`, or check a smaller problem."),
-                cudaErrorMemoryAllocation, Harm::machine};
+                cudaErrorMemoryAllocation, FaultKind::machine};
 }
 
 void reach_statement(const Warp& warp, std::uint32_t number) {
@@ -227,7 +219,7 @@ std::uint32_t add_debug_tables(const char* json) {
 }
 
 void follow_values(const Flow& flow, const Warp& warp) {
-    listeners().bad_values.on(flow, warp);
+    std::get<BadValues>(listeners().checks).on(flow, warp);
 }
 
 void count_access(const Access& access) {

@@ -6,11 +6,11 @@ namespace gpulab {
 namespace {
 
 // In two's complement. Nothing unless the value is an integer.
-std::optional<std::uint64_t> integer_bits(const Scalar& value) {
-    if (const auto* negative = std::get_if<std::int64_t>(&value.held)) {
+std::optional<std::uint64_t> integer_bits(const WrongItem::Value& value) {
+    if (const auto* negative = std::get_if<std::int64_t>(&value)) {
         return static_cast<std::uint64_t>(*negative);
     }
-    const auto* natural = std::get_if<std::uint64_t>(&value.held);
+    const auto* natural = std::get_if<std::uint64_t>(&value);
     return natural != nullptr ? std::optional(*natural) : std::nullopt;
 }
 
@@ -34,17 +34,19 @@ std::string subscripts(std::uint64_t index, const std::vector<std::uint64_t>& sh
 void Checks::add_wrong_item(WrongItem item, const ExpectedItem& expected, Extent extent,
                             const detail::Answers& answers) {
     const std::vector<std::uint64_t>& shape = answers.shape;
-    item.expected = expected.value;
+    item.expected = expected.value.held;
     const bool is_single = extent.items == 1 && shape.empty();
     that(false,
          text(item.array, is_single ? "" : subscripts(item.index, shape),
-              extent.is_unwritten ? " was never written" : text(" is ", item.found), ", expected ",
-              expected.value, expected.remark,
+              extent.is_unwritten
+                  ? " was never written"
+                  : std::visit([](const auto& found) { return text(" is ", found); }, item.found),
+              ", expected ", expected.value, expected.remark,
               is_single ? "" : text(" (", extent.wrong_items, " of ", extent.items, " differ)")));
 
     // Adding 0 to the poison leaves it as it is, and so does adding a real to it, a NaN.
     const bool is_added_to_poison =
-        low_words_differ_by(item, poison_word) || std::holds_alternative<double>(item.found.held);
+        low_words_differ_by(item, poison_word) || std::holds_alternative<double>(item.found);
     Finding& finding = findings_.back();
     if (extent.is_unwritten ? is_single && is_added_to_poison
                             : low_words_differ_by(item, poison_word)) {

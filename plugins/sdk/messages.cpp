@@ -41,8 +41,12 @@ Scalar read_scalar(const Json& json) {
     }
 }
 
+Json value_json(const WrongItem::Value& value) {
+    return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
 Json scalar_json(const Scalar& scalar) {
-    return std::visit([](const auto& held) { return Json(held); }, scalar.held);
+    return value_json(scalar.held);
 }
 
 // A name that was recorded twice keeps its last value.
@@ -115,15 +119,15 @@ Json limit_json(const CaseLimit& applied) {
 }
 
 Json finding_json(const Finding& finding) {
-    Json json{{"kind", finding.kind},
-              {"severity", finding.is_warning ? "warning" : "error"},
+    Json json{{"kind", finding.kind.text()},
+              {"severity", finding.is_error() ? "error" : "warning"},
               {"message", finding.message},
               {"advice", finding.advice}};
     if (const auto& item = finding.item) {
         json["array"] = item->array;
         json["index"] = item->index;
-        json["found"] = scalar_json(item->found);
-        json["expected"] = scalar_json(item->expected);
+        json["found"] = value_json(item->found);
+        json["expected"] = value_json(item->expected);
         json["pattern"] = item->pattern;
         json["map"] = {{"cell_rows", item->map.cell_rows},
                        {"cell_columns", item->map.cell_columns},
@@ -188,7 +192,7 @@ Request read_request(const char* json) {
 }
 
 std::string write_description(const Contents& contents, const Definition& lab) {
-    const auto value_json = [](const auto& value) {
+    const auto help_json = [](const auto& value) {
         return Json{{"name", value.first}, {"help", value.second}};
     };
     Json files = Json::object();
@@ -203,7 +207,7 @@ std::string write_description(const Contents& contents, const Definition& lab) {
                  {"backend", contents.backend},
                  {"params", list_json(lab.params, param_json)},
                  {"variants", list_json(lab.variants, variant_json)},
-                 {"values", list_json(lab.values, value_json)},
+                 {"values", list_json(lab.values, help_json)},
                  {"exercises", list_json(lab.exercises, exercise_json)},
                  {"files", files}});
 }

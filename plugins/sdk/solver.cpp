@@ -91,7 +91,8 @@ const gpulab_variant_services Solver::offered_services{
         [](const char* kind, const char* message, const char* advice) {
             std::vector<Finding>& findings = current->reply_.findings;
             if (std::ranges::find(findings, message, &Finding::message) == findings.end()) {
-                findings.push_back({kind, message, advice, std::nullopt, true});
+                findings.push_back(
+                    {FindingKind::from_outside(kind), message, advice, Severity::warning});
             }
         },
 };

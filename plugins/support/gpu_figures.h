@@ -1,4 +1,4 @@
-// What a GPU's file holds, for estimates of time. docs/estimates.md says what each figure means.
+// What a GPU's file holds, for estimates of time. docs/profiler.md says what each figure means.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-"""%%cuda, %%check and %gpulab. docs/notebooks.md describes them."""
+"""%%cuda, %%check and %gpulab. docs/for-students.md describes them."""
 
 import html
 import json

@@ -51,7 +51,7 @@ std::set<std::string> runtime_names(std::string text, const std::string& next = 
 
 bool is_in_table(const std::string& name) {
     static const std::string table =
-        read_file(tree_root() / "include/gpulab-emulator/emulator/gaps.txt");
+        read_file(tree_root() / "include/gpulab-emulator/emulator/unsupported.txt");
     std::istringstream lines(table);
     for (std::string line; std::getline(lines, line);) {
         std::istringstream words(line.starts_with('#') || line.starts_with('[') ? "" : line);

@@ -13,5 +13,5 @@ gpulab_add_examples(emulator legal SOURCES ${legal} FLAGS -rdc=true GPU_ARCHITEC
 gpulab_add_examples(emulator faulty SOURCES programs/faulty.cu FLAGS -rdc=true)
 
 add_test(NAME "emulator: its folders form no cycle"
-         COMMAND ${CMAKE_COMMAND} -DCODE=${PROJECT_SOURCE_DIR}/plugins/emulator -DPAGE=${PROJECT_SOURCE_DIR}/docs/emulator.md
+         COMMAND ${CMAKE_COMMAND} -DCODE=${PROJECT_SOURCE_DIR}/plugins/emulator -DPAGE=${PROJECT_SOURCE_DIR}/docs/architecture.md
                  -P ${PROJECT_SOURCE_DIR}/tests/layers.cmake)

@@ -1,5 +1,6 @@
 // Estimates of time, from `gpulab profile` and `gpulab run`.
 #include "programs.h"
+#include "support/wording.h"
 
 #include <sstream>
 
@@ -56,7 +57,7 @@ TEST_CASE("an estimate names what limits a kernel, and repeats exactly") {
           has("// conflicts"));
     CHECK(run.kernels.at("latency")["reason"].get<std::string>() ==
           has("4 of 132 multiprocessors"));
-    CHECK(run.out == has("Nothing was timed"));
+    CHECK(run.out == has(wording::only_estimated));
     CHECK(estimate(folder, {beside_tests("emulator_programs/limited.cu")}).kernels == run.kernels);
 
     const Estimated older =
@@ -134,7 +135,7 @@ TEST_CASE("a run on the emulator has estimates, and no times" * doctest::skip(is
     // The larger tiles leave most multiprocessors idle.
     CHECK(run.cases[1]["estimate"]["microseconds"] >
           1.3 * run.cases[0]["estimate"]["microseconds"].get<double>());
-    CHECK(run.out == has("Nothing was timed"));
+    CHECK(run.out == has(wording::only_estimated));
 }
 
 TEST_CASE("a case's estimate is of one whole run of its variant" * doctest::skip(is_sanitized)) {

@@ -36,26 +36,36 @@ void check_program(const std::string& kind) {
     INFO(run.err);
     std::set<std::string> found;
     for (const Json& finding : run.findings) {
+        CHECK(finding["advice"] != "");
         found.insert(finding["places"].at(0)["line"].dump() + ' ' +
                      finding["severity"].get<std::string>() + ": " +
                      finding["kind"].get<std::string>());
     }
     CHECK(Json(found) == Json(expected_in(source)));
     CHECK((run.exit_code != 0) == (source == has("// error: ")));
+
+    REQUIRE(run_program({"strip", "program"}, {folder.path()}).exit_code == 0);
+    const Checked stripped = run_checked({folder / "program"});
+    CHECK(stripped.exit_code == run.exit_code);
+    CHECK(stripped.findings.at(0)["kind"] == run.findings.at(0)["kind"]);
 }
 
 } // namespace
 
 TEST_CASE("each kind of finding in the manual is drawn by its program, at the marked line") {
-    std::istringstream manual(read_file(tree_root() / "share/gpulab/docs/findings.md"));
+    const std::string page = read_file(tree_root() / "share/gpulab/docs/findings.md");
+    const std::string manual = page.substr(0, page.find("## Findings about the run"));
+    const std::regex entry(R"(\n(?:### |\| `)(\w+))");
     int kinds = 0;
-    for (std::string line; std::getline(manual, line);) {
+    for (auto found = std::sregex_iterator(manual.begin(), manual.end(), entry);
+         found != std::sregex_iterator(); ++found) {
+        const std::string kind = found->str(1);
         // AddressSanitizer reports a crash itself.
-        if (line.starts_with("### ") && (!is_sanitized || line != "### host_crash")) {
-            CAPTURE(line);
-            check_program(line.substr(4));
+        if (!is_sanitized || kind != "host_crash") {
+            CAPTURE(kind);
+            check_program(kind);
             ++kinds;
         }
     }
-    CHECK(kinds > 30);
+    CHECK(kinds > 40);
 }

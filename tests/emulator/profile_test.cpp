@@ -1,5 +1,6 @@
 // `gpulab profile` on whole programs.
 #include "programs.h"
+#include "support/wording.h"
 
 #include <sstream>
 
@@ -109,7 +110,7 @@ TEST_CASE("profile counts each launch and line, and says in words what is wasted
                                             "neighbouring threads are 512 bytes apart"));
     CHECK(run.out == has(place_of("column") +
                          " stores shared memory in 32 wavefronts a request where 1 would do"));
-    CHECK(run.out == has("Nothing was timed"));
+    CHECK(run.out == has(wording::only_estimated));
     const std::string page = read_file(folder / "p.html");
     CHECK(page == has("the warp's addresses start 4 bytes into a sector"));
     CHECK(page == has("makes 32 atomics, and 88% of them wait"));

@@ -1,5 +1,6 @@
 // The journal and what rests on it: resuming, rerunning, shards and merging.
 #include "bench.h"
+#include "support/wording.h"
 
 #include <csignal>
 #include <random>
@@ -270,7 +271,7 @@ TEST_CASE("a run that the first release began is finished by this one") {
     CHECK(resumed.err == has("another release of gpulab began old"));
     REQUIRE(resumed.cases().size() == 3);
     CHECK(resumed.cases()[1]["values"]["sum"] == 8);
-    CHECK(bench.gpulab("run --resume --seed 2", "old").err == has("cannot resume"));
+    CHECK(bench.gpulab("run --resume --seed 2", "old").err == has(wording::cannot_resume));
 }
 
 TEST_CASE("a case whose file cannot be written gets no result, and --resume runs it") {

@@ -14,17 +14,10 @@ TEST_CASE("help and version") {
     CHECK(bench.gpulab("run --help").out == has("--shard I/N"));
 }
 
-TEST_CASE("docs/commands.md has every option of every command") {
-    const Bench bench;
-    const std::string page = read_file(tree_root() / "share/gpulab/docs/commands.md");
-    for (const char* command : {"run", "list", "describe", "devices", "merge"}) {
-        std::istringstream help(bench.gpulab(std::string(command) + " --help").out);
-        for (std::string line; std::getline(help, line);) {
-            if (line.starts_with("  --")) {
-                CHECK(page == has("`" + line.substr(2, line.find(' ', 2) - 2)));
-            }
-        }
-    }
+TEST_CASE("docs/commands.md ends with what `gpulab help --markdown` prints") {
+    const std::string reference = Bench().gpulab("help --markdown").out;
+    CHECK(reference == has("- `--shard I/N`: "));
+    CHECK(read_file(tree_root() / "share/gpulab/docs/commands.md").ends_with(reference));
 }
 
 TEST_CASE("a bad command line exits 2, names the cause and runs nothing") {

@@ -55,7 +55,7 @@ TEST_CASE("findings survive results.json, and are shown with their lines and adv
     results.cases[0].findings = {{"race",
                                   "two threads write <x>",
                                   "Add a barrier.",
-                                  Severity::error,
+                                  gpulab::Severity::error,
                                   {{"a.cu", 4, "x = 1;"}, {"b.cuh", 12, "x = 2;"}},
                                   3}};
     results = results_from_json(results_to_json(results), "");

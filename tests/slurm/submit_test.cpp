@@ -1,5 +1,6 @@
 // What `gpulab submit` does before Slurm has a say, and with answers that one cluster cannot give.
 #include "slurm/project.h"
+#include "support/wording.h"
 
 #include <cstdlib>
 
@@ -113,8 +114,8 @@ TEST_CASE("submit leaves earlier work alone") {
         return outcome.err;
     };
     REQUIRE(project.start("run", {"--device=emulator", "--out=plain"}).wait().exit_code == 0);
-    CHECK(refusal({"--out=plain"}) == has("already holds results"));
-    CHECK(refusal({"--out=plain", "--resume"}) == has("already holds results"));
+    CHECK(refusal({"--out=plain"}) == has(wording::folder_is_taken));
+    CHECK(refusal({"--out=plain", "--resume"}) == has(wording::folder_is_taken));
 
     REQUIRE(project.submit({"--device=emulator", "--out=out", "--shards=2"}).exit_code == 0);
     CHECK(refusal({"--out=out", "--shards=2"}) == has("add --resume"));

@@ -1,4 +1,5 @@
 // Limits on counts, and a solution's counts beside those of the lab's variants.
+#include "support/wording.h"
 #include "workspace.h"
 
 using namespace gpulab::test;
@@ -52,7 +53,7 @@ TEST_CASE("a right answer that breaks a limit is refused, with advice and the co
                           "--json", "out.json", "--html", "out.html"});
     CHECK(profiled.exit_code == 0);
     CHECK(profiled.out == has("'gpulab check' refuses this file"));
-    CHECK(profiled.out == has("right answers, but a limit is broken"));
+    CHECK(profiled.out == has(wording::limit_is_broken));
     CHECK(profiled.out == has("serial.cu:5 runs with 3% of a warp's lanes active"));
     CHECK(profiled.out == has("\n  fused "));
     CHECK(Json::parse(read_file(workspace / "out.json"))["launches"].size() == 3);

@@ -1,4 +1,5 @@
 // `gpulab check` with a class's files.
+#include "support/wording.h"
 #include "workspace.h"
 
 #include <csignal>
@@ -47,7 +48,7 @@ TEST_CASE("each file gets its own verdict, row and feedback") {
     CHECK(wrong.at("cases").at(13).at("findings").at(0).at("found") == -71);
 
     const std::string csv = read_file(workspace / "marks/results.csv");
-    CHECK(workspace.check(command).err == has("already holds results"));
+    CHECK(workspace.check(command).err == has(wording::folder_is_taken));
     CHECK(read_file(workspace / "marks/results.csv") == csv);
 }
 
@@ -111,7 +112,7 @@ TEST_CASE("resuming keeps the seed, and judges only what is new, changed or unju
     for (const char* change : {"--seed=1000000", "--timeout=5s"}) {
         Arguments changed = command;
         changed.emplace_back(change);
-        CHECK(workspace.check(changed).err == has("cannot resume"));
+        CHECK(workspace.check(changed).err == has(wording::cannot_resume));
     }
 }
 

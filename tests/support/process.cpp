@@ -1,57 +1,22 @@
 #include "support/process.h"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <start_process.h>
 
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
+#include <utility>
 
 namespace gpulab::test {
 
-namespace {
-
-void redirect(int descriptor, const std::filesystem::path& file, int flags) {
-    const int opened = open(file.c_str(), flags, 0600);
-    dup2(opened, descriptor);
-    close(opened);
-}
-
-[[noreturn]] void become(Arguments command, Surroundings surroundings, const TempDir& scratch) {
-    // A test that is killed must leave nothing running.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
-    redirect(STDOUT_FILENO, scratch / "out", O_WRONLY | O_CREAT);
-    redirect(STDERR_FILENO, scratch / "err", O_WRONLY | O_CREAT);
-    for (std::string& variable : surroundings.environment) {
-        putenv(variable.data());
-    }
-    std::vector<char*> words;
-    for (std::string& word : command) {
-        words.push_back(word.data());
-    }
-    words.push_back(nullptr);
-    const auto folder = surroundings.folder.empty() ? scratch / "work" : surroundings.folder;
-    if (chdir(folder.c_str()) == 0) {
-        execvp(words[0], words.data());
-    }
-    std::perror(words[0]);
-    _exit(127);
-}
-
-} // namespace
-
 Process::Process(const Arguments& command, const Surroundings& surroundings) {
     std::filesystem::create_directory(scratch_ / "work");
-    id_ = fork();
-    if (id_ < 0) {
-        throw std::system_error(errno, std::generic_category(), "fork");
-    }
-    if (id_ == 0) {
-        become(command, surroundings, scratch_);
-    }
+    // Through a shell, so that a program that is missing gives exit code 127.
+    Arguments words{"/bin/sh", "-c", R"(exec "$@" < /dev/null > "$0/out" 2> "$0/err")",
+                    scratch_.path()};
+    words.insert(words.end(), command.begin(), command.end());
+    id_ = start_process(
+        {.command = words,
+         .settings = surroundings.environment,
+         .folder = surroundings.folder.empty() ? scratch_ / "work" : surroundings.folder,
+         .is_foreground = true});
 }
 
 Process::~Process() {
@@ -62,11 +27,8 @@ Process::~Process() {
 }
 
 Outcome Process::wait() {
-    int status = 0;
-    waitpid(id_, &status, 0);
-    id_ = 0;
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-            read_file(scratch_ / "out"), read_file(scratch_ / "err")};
+    return {exit_code_in(wait_for_process(std::exchange(id_, 0))), read_file(scratch_ / "out"),
+            read_file(scratch_ / "err")};
 }
 
 bool is_installed(const std::string& program) {

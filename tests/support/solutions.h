@@ -3,6 +3,7 @@
 #pragma once
 
 #include "student/workspace.h"
+#include "support/wording.h"
 
 namespace gpulab::test {
 
@@ -61,8 +62,7 @@ public:
     void check_exercise(const std::string& exercise, const std::string& step_before,
                         const std::string& advice) const {
         check_own_variant_passes(exercise);
-        CHECK(check_refused(exercise, step_before, advice) ==
-              has("\nright answers, but a limit is broken: "));
+        CHECK(check_refused(exercise, step_before, advice) == has(wording::limit_is_broken));
         check_refused(exercise, "one_thread", "One thread does much of the work");
     }
 
@@ -90,7 +90,7 @@ inline void check_breaks_limit(const std::string& exercise, const std::string& s
     const Outcome outcome = workspace.check(arguments);
     INFO(exercise, "\n", outcome.out, outcome.err);
     CHECK(outcome.exit_code == 1);
-    CHECK(outcome.out == has("right answers, but a limit is broken"));
+    CHECK(outcome.out == has(wording::limit_is_broken));
 }
 
 inline void check_edit_breaks_limit(const std::string& exercise, std::string_view old,

@@ -10,7 +10,8 @@ TEST_CASE("a GPU that has no code is told what would build it") {
                                                 "sm_90; build with -DCMAKE_CUDA_ARCHITECTURES=86");
     CHECK(architecture_advice(75, {900}, 13) == has("ARCHITECTURES=75"));
     CHECK(architecture_advice(61, {900}, 12) == has("ARCHITECTURES=61"));
-    CHECK(architecture_advice(61, {750, 800, 900}, 13) == has("build with a CUDA Toolkit 12"));
-    CHECK(architecture_advice(70, {750, 800, 900}, 13) == has("build with a CUDA Toolkit 12"));
+    for (const int old : {61, 70}) {
+        CHECK(architecture_advice(old, {750, 800, 900}, 13) == has("Toolkit 12"));
+    }
     CHECK(architecture_advice(37, {500}, 12) == has("--device emulator"));
 }

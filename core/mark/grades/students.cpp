@@ -61,7 +61,8 @@ void note_if_no_solution(StudentResult& student) {
 // What the file uses that a GPU has and the emulator lacks. Empty if there is no such thing.
 std::string emulator_gap(const Mark& mark, const Suite& suite) {
     for (const MarkedCase& one : mark.cases) {
-        const auto gap = std::ranges::find(one.findings, "unsupported", &Finding::kind);
+        const auto gap =
+            std::ranges::find(one.findings, FindingKind("unsupported"), &Finding::kind);
         if (gap != one.findings.end()) {
             // The student reads this, and a message may hold a case's values.
             return std::ranges::count(suite.visible_cases(), one.id, &Case::id) > 0

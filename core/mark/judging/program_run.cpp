@@ -109,7 +109,7 @@ MarkedRun run_marked_program(const fs::path& program, const ProgramCase& run,
     const ChildLost lost = wait_for_end(process, settings);
     MarkedRun outcome{.host_time = settings.timeout - *time_left, .errors = process.take_output()};
     const std::optional<int> code = read_report(folder.path() / report_name, outcome);
-    const auto has = [&](const char* kind) {
+    const auto has = [&](FindingKind kind) {
         return std::ranges::find(outcome.findings, kind, &Finding::kind);
     };
     if (has("machine") != outcome.findings.end()) {
@@ -140,7 +140,7 @@ MarkedRun run_marked_program(const fs::path& program, const ProgramCase& run,
     } else if (!outcome.has_ended_well) {
         outcome.status = code ? Status::failed : Status::crashed;
         outcome.findings.push_back(
-            {has_exited ? "exit" : "crash",
+            {has_exited ? FindingKind("exit") : FindingKind("crash"),
              !has_exited ? fmt::format("the program {}", lost.what())
              : code      ? fmt::format("the program ended with exit code {}", *code)
                          : "the program ended without returning from main or calling exit"});

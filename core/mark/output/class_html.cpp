@@ -17,7 +17,7 @@ Json findings_json(const Mark& mark) {
     }
     for (const MarkedCase& one : mark.cases) {
         for (const Finding& finding : one.findings) {
-            findings.emplace(finding.kind, to_text(finding));
+            findings.emplace(std::string(finding.kind.text()), to_text(finding));
         }
     }
     return findings;

@@ -25,7 +25,7 @@ Json parts_json(std::span<const PointsPart> parts) {
 // Each kind once for a line, from the smallest case that drew it.
 Json placed_findings(const AssignedExercise& exercise, const Mark& mark, const Sources& sources) {
     Json list = Json::array();
-    std::set<std::tuple<std::string, std::string, std::uint64_t>> shown;
+    std::set<std::tuple<FindingKind, std::string, std::uint64_t>> shown;
     const auto add = [&](const Finding& finding, const std::string& title) {
         const auto own = std::ranges::find_if(
             finding.places, [&](auto& place) { return origin_of(sources, place.file) != nullptr; });
@@ -33,7 +33,7 @@ Json placed_findings(const AssignedExercise& exercise, const Mark& mark, const S
                                      ? SourceLine()
                                      : SourceLine{origin_of(sources, own->file)->first, own->line};
         if (shown.emplace(finding.kind, place.file, place.line).second) {
-            list.push_back({{"kind", finding.kind},
+            list.push_back({{"kind", finding.kind.text()},
                             {"is_error", finding.is_error()},
                             {"message", place.file.empty() ? to_text(finding) : finding.message},
                             {"advice", finding.advice},

@@ -14,18 +14,17 @@ namespace gpulab::emulator {
 void AbsentBlocks::report_late(const Visit& visit, const Block& owner) {
     const Place place = record::site_of(visit.record).place;
     report().add_once({"absent_block", place}, [&] {
-        return Finding{visit.is_to_barrier ? Severity::warning : Severity::error,
-                       "absent_block",
-                       fmt::format("{} {} {} of block {}, which may have ended by then",
-                                   visit.visitor->thread_name(record::thread_of(visit.record)),
-                                   visit.is_to_barrier ? "arrives at an mbarrier in"
-                                   : visit.writes      ? "writes"
-                                                       : "reads",
-                                   visit.area->name,
-                                   owner.launch().shape.blocks.index_name(owner.rank())),
-                       {place},
-                       "A block's shared memory goes when it ends. Call cluster.sync() at the end "
-                       "of the kernel."};
+        return finding_of(
+            visit.is_to_barrier ? Severity::warning : Severity::error, "absent_block",
+            fmt::format("{} {} {} of block {}, which may have ended by then",
+                        visit.visitor->thread_name(record::thread_of(visit.record)),
+                        visit.is_to_barrier ? "arrives at an mbarrier in"
+                        : visit.writes      ? "writes"
+                                            : "reads",
+                        visit.area->name, owner.launch().shape.blocks.index_name(owner.rank())),
+            {place},
+            "A block's shared memory goes when it ends. Call cluster.sync() at the end "
+            "of the kernel.");
     });
 }
 

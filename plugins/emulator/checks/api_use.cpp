@@ -52,8 +52,7 @@ void ApiUse::on(const RunEnds& event) {
     for (auto& [finding, code, is_ignored, is_last_launch] : std::exchange(failures_, {})) {
         // An empty grid beside others may rightly have had nothing to do. And a case has no way to
         // handle the failure of its last launch.
-        const bool is_harmless =
-            std::string_view(finding.kind) == "empty_grid" && report().counts.launches != 0;
+        const bool is_harmless = finding.kind == "empty_grid" && report().counts.launches != 0;
         const bool is_error = !is_harmless && (is_ignored || (settings.in_case && is_last_launch));
         if (settings.in_case ? is_error : is_ignored || event.has_failed) {
             finding.severity = is_error ? Severity::error : Severity::warning;

@@ -27,19 +27,19 @@ Finding BadValues::explain(Severity severity, Tag tag, const std::string& use, P
     }
     const Place first =
         value.cause == Cause::unwritten ? value.made : value.computed.value_or(place);
-    return {severity,
-            "unwritten",
-            fmt::format("{} a value{} that {} {}", use, first == place ? "" : at(place),
-                        value.computed ? "is computed from" : "comes from", value.what),
-            {first, value.made, place},
-            value.cause == Cause::variable
-                ? "A local variable does not start as zero. Give it a value where it is declared, "
-                  "or a fragment with fill_fragment."
-            : value.cause == Cause::other_thread
-                ? "Use the result only in that thread. For the others, let it store the result in "
-                  "shared memory before a barrier."
-                : "Shared memory does not start as zeros, and zero times what it holds may be a "
-                  "NaN. Write every element that is read, with a zero where there is no data."};
+    return finding_of(
+        severity, "unwritten",
+        fmt::format("{} a value{} that {} {}", use, first == place ? "" : at(place),
+                    value.computed ? "is computed from" : "comes from", value.what),
+        {first, value.made, place},
+        value.cause == Cause::variable
+            ? "A local variable does not start as zero. Give it a value where it is declared, "
+              "or a fragment with fill_fragment."
+        : value.cause == Cause::other_thread
+            ? "Use the result only in that thread. For the others, let it store the result in "
+              "shared memory before a barrier."
+            : "Shared memory does not start as zeros, and zero times what it holds may be a "
+              "NaN. Write every element that is read, with a zero where there is no data.");
 }
 
 template <class Use>

@@ -13,14 +13,14 @@ void HostMemory::on(HostAccess& access) {
         return;
     }
     const Buffer& buffer = *access.buffer;
-    const auto fail = [&](const char* kind, const std::string& problem, Place other,
+    const auto fail = [&](FindingKind kind, const std::string& problem, Place other,
                           const char* advice) {
         report().fail(
             {error(kind,
                    fmt::format("host code {} {}{}", access.writes ? "writes" : "reads",
                                describe_part(access.range, buffer, name_of(buffer)), problem),
                    {access.code, other}, advice),
-             cudaErrorIllegalAddress, Harm::crash});
+             cudaErrorIllegalAddress, FaultKind::crash});
     };
     if (buffer.freed_at) {
         fail("use_after_free", " after it was freed" + at(*buffer.freed_at), *buffer.freed_at,

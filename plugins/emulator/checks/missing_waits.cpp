@@ -55,25 +55,25 @@ void report_overlap(const Area& area, const Usage& later, const Usage& earlier) 
     if (is_harmless && report().has(key)) {
         return;
     }
-    key.kind = is_harmless ? "harmless missing_wait" : key.kind;
+    key.is_harmless = is_harmless;
     report().add_once(key, [&] {
         std::string advice;
         const std::string cause = cause_and_advice(later, *earlier.work, advice);
-        return Finding{is_harmless ? Severity::warning : Severity::error,
-                       "missing_wait",
-                       fmt::format("{} {} {} while {}{} may still be {} it: {}", later.name(),
-                                   later.change != nullptr ? later.change
-                                   : later.writes          ? "writes"
-                                                           : "reads",
-                                   area.name, earlier.name(), at(earlier.work->place),
-                                   earlier.change != nullptr ? earlier.change
-                                   : earlier.writes          ? "writing"
-                                                             : "reading",
-                                   cause),
-                       {later.place(), later.work != nullptr ? later.work->place : Place(),
-                        earlier.work->place, earlier.place(),
-                        later.work != nullptr ? later.work->vain_wait.value_or(Place()) : Place()},
-                       advice};
+        return finding_of(
+            is_harmless ? Severity::warning : Severity::error, "missing_wait",
+            fmt::format("{} {} {} while {}{} may still be {} it: {}", later.name(),
+                        later.change != nullptr ? later.change
+                        : later.writes          ? "writes"
+                                                : "reads",
+                        area.name, earlier.name(), at(earlier.work->place),
+                        earlier.change != nullptr ? earlier.change
+                        : earlier.writes          ? "writing"
+                                                  : "reading",
+                        cause),
+            {later.place(), later.work != nullptr ? later.work->place : Place(),
+             earlier.work->place, earlier.place(),
+             later.work != nullptr ? later.work->vain_wait.value_or(Place()) : Place()},
+            advice);
     });
 }
 
@@ -109,7 +109,7 @@ void check_against_kernels(Area& area, Region range, const Usage& use) {
 
 } // namespace
 
-void MissingWaits::on(const Access& access, Area& area) {
+void MissingWaits::check(const Access& access, Area& area) {
     const PastWork* const work = timeline().running();
     if (std::exchange(area.clear_for_work, work->number) != work->number) {
         area.clear_of_copies = {};
@@ -215,13 +215,12 @@ void MissingWaits::on(const LabResumes& /*event*/) {
 // A GPU answers cudaErrorNotReady, which a program that looks at the result may be prepared for.
 void MissingWaits::on(const TimeRead& event) {
     if (const std::optional<Place> record = timeline().unfinished_event(event.event)) {
-        report().add({event.is_result_ignored ? Severity::error : Severity::warning,
-                      "missing_wait",
-                      fmt::format("cudaEventElapsedTime is called while the event recorded{} may "
-                                  "not have happened yet",
-                                  at(*record)),
-                      {event.place, *record},
-                      "Call cudaEventSynchronize on that event first."});
+        report().add(finding_of(
+            event.is_result_ignored ? Severity::error : Severity::warning, "missing_wait",
+            fmt::format("cudaEventElapsedTime is called while the event recorded{} may "
+                        "not have happened yet",
+                        at(*record)),
+            {event.place, *record}, "Call cudaEventSynchronize on that event first."));
     }
 }
 

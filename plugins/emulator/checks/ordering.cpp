@@ -231,7 +231,7 @@ Order Ordering::order_of(Record earlier, unsigned thread) {
                            block_->met.empty() ? 0 : block_->met[thread][other % warp_size])) {
         return Order::certain;
     }
-    // What orders the two may have passed through a block that was not watched.
+    // What orders the two may have passed through a block that was not checked.
     const bool may_be_unseen =
         is_partly_seen_ && block != block_->rank && warp.last_strong_read != 0;
     if (may_be_unseen || releases_.covers(warp.acquired, block, earlier)) {

@@ -131,13 +131,12 @@ void Origins::on_update(const LaneAccess& access) {
 void Origins::on_read(const LaneAccess& access) {
     Area& area = access.area;
     const auto describe = [&](Severity severity) {
-        return Finding{severity,
-                       "unwritten",
-                       access.sentence() + (area.is_shared
-                                                ? " before any thread of its block has written it"
-                                                : ", but nothing has written it"),
-                       {access.place().line != 0 ? access.place() : launch_, origin_of(area)},
-                       advice_for(area)};
+        return finding_of(severity, "unwritten",
+                          access.sentence() +
+                              (area.is_shared ? " before any thread of its block has written it"
+                                              : ", but nothing has written it"),
+                          {access.place().line != 0 ? access.place() : launch_, origin_of(area)},
+                          advice_for(area));
     };
     if (access.is_atomic() && !area.is_shared) {
         report().add_once({"unwritten", access.place()}, [&] { return describe(Severity::error); });

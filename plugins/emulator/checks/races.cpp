@@ -41,7 +41,7 @@ struct Races::Pair {
                signal.write != earlier && (signal.is_flag || (crosses_blocks() && !is_update));
     }
 
-    Finding finding(Severity severity, const char* kind, const std::string& problem,
+    Finding finding(Severity severity, FindingKind kind, const std::string& problem,
                     std::string advice, Place other = {}) const {
         struct Side {
             std::string thread;
@@ -55,16 +55,14 @@ struct Races::Pair {
         if (severity == Severity::error && !earlier_wrote && !crosses_blocks()) {
             std::swap(first, second);
         }
-        return {severity,
-                kind,
-                fmt::format("{} {} {}, which {} {}{}, and {}", first.thread, first.verb,
-                            describe_part(access.range(), access.area, access.area.name),
-                            second.thread, second.verb, at(second.place), problem),
-                {first.place, second.place, other},
-                std::move(advice)};
+        return finding_of(severity, kind,
+                          fmt::format("{} {} {}, which {} {}{}, and {}", first.thread, first.verb,
+                                      describe_part(access.range(), access.area, access.area.name),
+                                      second.thread, second.verb, at(second.place), problem),
+                          {first.place, second.place, other}, std::move(advice));
     }
 
-    void warn(const char* kind, const char* problem, const char* advice) const {
+    void warn(FindingKind kind, const char* problem, const char* advice) const {
         if (!access.whole.op.site->is_in_library || !record::site_of(earlier).is_in_library) {
             report().add_once({kind, access.place(), record::site_of(earlier).place},
                               [&] { return finding(Severity::warning, kind, problem, advice); });
@@ -181,8 +179,8 @@ Finding Races::Pair::explain() const {
         return *race;
     }
     // A write to shared memory above the read refills a tile in the next round of a loop.
-    const SourceLine read = source_line(access.place());
-    const SourceLine write = source_line(record::site_of(earlier).place);
+    const DebugLine read = source_line(access.place());
+    const DebugLine write = source_line(record::site_of(earlier).place);
     const bool is_refill =
         access.area.is_shared && write.path == read.path && write.number < read.number;
     if (is_update && takes_turns()) {

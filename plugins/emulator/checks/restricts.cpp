@@ -39,9 +39,8 @@ void Restricts::check(const Access& access, Area& area) {
         if ((is_certain || (access.writes() && clashes(bytes[0].read))) &&
             (!finding_ || (is_certain && finding_->severity == Severity::warning))) {
             const Op& other = *ops_[is_certain ? bytes[0].write : bytes[0].read];
-            finding_ = Finding{
-                is_certain ? Severity::error : Severity::warning,
-                "overlapping_pointers",
+            finding_ = finding_of(
+                is_certain ? Severity::error : Severity::warning, "overlapping_pointers",
                 fmt::format("{} through the kernel's argument {}, and it is {} through argument "
                             "{}{}, although __restrict__ promises that the two do not overlap",
                             LaneAccess{access, area, static_cast<unsigned>(lane), access.writes()}
@@ -50,7 +49,7 @@ void Restricts::check(const Access& access, Area& area) {
                             unsigned{other.pointer}, at(other.site->place)),
                 {op.site->place, other.site->place, launch_},
                 "The compiler may reorder or drop these accesses. Remove __restrict__, or pass "
-                "separate buffers."};
+                "separate buffers.");
         }
         for (Uses& uses : bytes) {
             (access.writes() ? uses.write : uses.read) = number;

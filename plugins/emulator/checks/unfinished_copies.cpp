@@ -201,9 +201,8 @@ void UnfinishedCopies::on(const BlockEnds& event) {
             const bool is_product = copy->kind == AsyncKind::product;
             const Place place = copy->op.site->place;
             report().add_once({"unfinished_copy", place}, [&] {
-                return Finding{
-                    is_product ? Severity::error : Severity::warning,
-                    "unfinished_copy",
+                return finding_of(
+                    is_product ? Severity::error : Severity::warning, "unfinished_copy",
                     fmt::format("{} ends without waiting for this {}",
                                 event.block.blame(copy->warp * hardware::warp_size +
                                                   std::countr_zero(copy->unawaited())),
@@ -213,7 +212,7 @@ void UnfinishedCopies::on(const BlockEnds& event) {
                         ? "Its sums are there only after wgmma.commit_group and wgmma.wait_group 0."
                         : "A block's shared memory goes when it ends. Commit the copy, and wait "
                           "with "
-                          "cp.async.bulk.wait_group.read 0."};
+                          "cp.async.bulk.wait_group.read 0.");
             });
         }
     }

@@ -91,7 +91,7 @@ struct Refused {
 class Compilation {
 public:
     Compilation(const Toolchain& toolchain, const Job& job, const SourceFile& source)
-        : toolchain_(toolchain), job_(job), source_(source), gaps_(toolchain.tree()) {}
+        : toolchain_(toolchain), job_(job), source_(source), unsupported_(toolchain.tree()) {}
 
     std::string run(const std::string& object) const {
         auto nvcc = std::async(std::launch::async, [&] {
@@ -100,7 +100,7 @@ public:
         });
         auto device = std::async(std::launch::async,
                                  [&] { return is_cuda() ? compile_for_device() : DeviceCode(); });
-        const Parsed host = checked(parse(host_command(dependency_flags(object)), gaps_));
+        const Parsed host = checked(parse(host_command(dependency_flags(object)), unsupported_));
         optimise_host_code(*host.code.module, is_cuda());
         if (is_cuda()) {
             add_device_code(*host.code.module, device.get(), job_);
@@ -114,7 +114,7 @@ public:
     std::string preprocessed() const {
         const auto text_of = [&](const Arguments& command) {
             const std::string file = toolchain_.scratch(".ii");
-            checked(preprocess(command, gaps_, file));
+            checked(preprocess(command, unsupported_, file));
             return read_text(file);
         };
         auto device = std::async(std::launch::async,
@@ -125,9 +125,9 @@ public:
 
     std::string precompiled() const {
         auto device = std::async(std::launch::async, [&] {
-            checked(precompile(device_command(), gaps_, job_.output + ".device.pch"));
+            checked(precompile(device_command(), unsupported_, job_.output + ".device.pch"));
         });
-        checked(precompile(host_command({}), gaps_, job_.output + ".host.pch"));
+        checked(precompile(host_command({}), unsupported_, job_.output + ".host.pch"));
         device.get();
         return "";
     }
@@ -140,20 +140,21 @@ public:
             dependency_flags(fs::path(source_.path).filename().replace_extension(".o"));
         std::ranges::replace(flags, std::string("-M"), std::string("-MD"));
         std::ranges::replace(flags, std::string("-MM"), std::string("-MMD"));
-        checked(preprocess(host_command(joined({flags, {"-MF", rule}})), gaps_,
+        checked(preprocess(host_command(joined({flags, {"-MF", rule}})), unsupported_,
                            toolchain_.scratch(".ii")));
         return read_text(rule);
     }
 
-    // Runs one of those, and throws a Gap if it fails on valid CUDA. The table cannot list every
-    // overload, or every way in which Clang and nvcc differ.
+    // Runs one of those, and throws a Unsupported if it fails on valid CUDA. The table cannot list
+    // every overload, or every way in which Clang and nvcc differ.
     std::string explaining_failure(auto step, const auto&... arguments) const try {
         return (this->*step)(arguments...);
     } catch (const Refused& refused) {
-        const std::string advice = gaps_.check(refused.errors);
+        const std::string advice = unsupported_.check(refused.errors);
         if (job_.may_ask_nvcc && is_cuda() && nvcc_accepts(toolchain_, job_, source_)) {
-            throw Gap{refused.errors.front().place,
-                      "the emulator cannot build this, although nvcc can", refused.messages};
+            throw Unsupported{refused.errors.front().place,
+                              "the emulator cannot build this, although nvcc can",
+                              refused.messages};
         }
         throw CompileError(refused.messages + advice);
     }
@@ -166,7 +167,7 @@ private:
     }
 
     DeviceCode compile_for_device() const {
-        Code code = checked(parse(device_command(), gaps_)).code;
+        Code code = checked(parse(device_command(), unsupported_)).code;
         std::string symbols = job_.has_device_launches ? link_symbols_of(*code.module) : "";
         DeviceCode device = compile_device_code(std::move(code), job_);
         device.link_symbols = std::move(symbols);
@@ -253,7 +254,7 @@ private:
     const Toolchain& toolchain_;
     const Job& job_;
     const SourceFile& source_;
-    const GapTable gaps_;
+    const UnsupportedNames unsupported_;
 };
 
 } // namespace

@@ -2,10 +2,10 @@
 // reaches the emulator through it.
 #include "compile.h"
 #include "front_end/tokens.h"
-#include "gaps.h"
 #include "nvcc_check.h"
 #include "passes/passes.h"
 #include "toolkit.h"
+#include "unsupported.h"
 
 #include <cores.h>
 #include <fmt/format.h>
@@ -31,7 +31,7 @@ or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
   --gap-file FILE      if the source has valid CUDA that the emulator lacks, name it in FILE
   --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
 
-Exit code: 0 built, 1 the source has errors or gaps, 2 bad command line, 3 the compiler cannot run.
+Exit code: 0 built, 1 the source has errors or unsupported, 2 bad command line, 3 the compiler cannot run.
 )";
 
 enum ExitCode { built = 0, source_errors = 1, bad_usage = 2, machine_fault = 3 };
@@ -145,17 +145,17 @@ void write_each(const Toolchain& toolchain, const Job& job, decltype(preprocesse
     }
 }
 
-void report_gap(const Job& job, const Gap& gap) {
-    save_gap(job, gap);
-    fmt::print(stderr, "{}: error: {}; this program needs a GPU\n{}", gap.place, gap.what,
-               gap.details);
+void report_unsupported(const Job& job, const Unsupported& feature) {
+    save_unsupported(job, feature);
+    fmt::print(stderr, "{}: error: {}; this program needs a GPU\n{}", feature.place, feature.what,
+               feature.details);
 }
 
 void build(const Job& job) {
     const Toolchain toolchain(job.compiler);
     prepare_llvm([&](const char* reason) {
-        report_gap(job, {job.sources.front().path,
-                         fmt::format("the emulator cannot build this ({})", reason)});
+        report_unsupported(job, {job.sources.front().path,
+                                 fmt::format("the emulator cannot build this ({})", reason)});
         std::_Exit(source_errors);
     });
     switch (job.action) {
@@ -217,8 +217,8 @@ int main(int count, char** words) try {
     const Job job = parse_options(arguments);
     try {
         build(job);
-    } catch (const Gap& gap) {
-        report_gap(job, gap);
+    } catch (const Unsupported& feature) {
+        report_unsupported(job, feature);
         return source_errors;
     }
     if (job.runs_output) {

@@ -1,10 +1,7 @@
 #include "toolchain.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <start_process.h>
 
 #include <algorithm>
 #include <array>
@@ -15,15 +12,6 @@
 
 namespace gpulab::emulator {
 namespace {
-
-std::vector<char*> words_of(Arguments& command) {
-    std::vector<char*> words;
-    for (std::string& word : command) {
-        words.push_back(word.data());
-    }
-    words.push_back(nullptr);
-    return words;
-}
 
 // A compiler has one exit code for the program's faults and the machine's.
 bool blames_machine(const std::string& output) {
@@ -40,23 +28,17 @@ std::filesystem::path own_folder() {
 }
 
 // Returns the status that waitpid gives.
-int run_logged(Arguments command, const std::string& log) {
-    const std::vector<char*> words = words_of(command);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    int status = 0;
-    if (error != 0 || waitpid(child, &status, 0) < 0) {
-        throw std::runtime_error(
-            fmt::format("cannot run the C++ compiler '{}': {}; install g++, or set CXX", command[0],
-                        std::strerror(error != 0 ? error : errno)));
-    }
-    return status;
+int run_logged(const Arguments& command, const std::string& log) try {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(log.c_str(), "we"),
+                                                               std::fclose);
+    const int output = file != nullptr ? fileno(file.get())
+                                       : throw std::system_error(errno, std::generic_category());
+    return wait_for_process(start_process(
+        {.command = command, .descriptors = {{output, STDOUT_FILENO}, {output, STDERR_FILENO}}}));
+} catch (const std::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot run the C++ compiler '{}': {}; install g++, or set CXX", command[0],
+                    error.code().message()));
 }
 
 } // namespace
@@ -153,7 +135,7 @@ std::string write_text(const std::string& path, std::string_view text) {
 }
 
 void become(Arguments command) {
-    execvp(command[0].c_str(), words_of(command).data());
+    execvp(command[0].c_str(), as_c_strings(command).data());
     throw std::system_error(errno, std::generic_category(), "cannot run " + command[0]);
 }
 

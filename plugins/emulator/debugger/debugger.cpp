@@ -287,7 +287,7 @@ void Debugger::on(const Finding& finding) {
     if (culprit.block == nullptr) {
         return send({{"output", full_text(finding)}});
     }
-    Json why{{"reason", "finding"}, {"text", full_text(finding)}, {"kind", finding.kind}};
+    Json why{{"reason", "finding"}, {"text", full_text(finding)}, {"kind", finding.kind.text()}};
     if (culprit.moment == coverage.moment) {
         return stop({culprit.block, culprit.thread}, why);
     }

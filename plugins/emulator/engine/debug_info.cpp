@@ -86,7 +86,7 @@ void add_inlined_calls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_
 }
 
 // The line of the instruction, and then those of the inlined calls around it.
-std::vector<SourceLine> read_lines(const ElfFile& module, const void* code) {
+std::vector<DebugLine> read_lines(const ElfFile& module, const void* code) {
     const Dwarf_Addr address = reinterpret_cast<Dwarf_Addr>(code) - module.base;
     Dwarf_Die unit;
     Dwarf_Line* line =
@@ -95,7 +95,7 @@ std::vector<SourceLine> read_lines(const ElfFile& module, const void* code) {
     if (line == nullptr || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
         return {};
     }
-    std::vector<SourceLine> lines;
+    std::vector<DebugLine> lines;
     const auto add = [&](const char* path, Dwarf_Word number) {
         if (path != nullptr && number != 0) {
             lines.push_back({path, static_cast<int>(number)});
@@ -114,8 +114,8 @@ std::vector<SourceLine> read_lines(const ElfFile& module, const void* code) {
     return lines;
 }
 
-const std::vector<SourceLine>& lines_of(const void* code) {
-    static auto& known = *new std::map<const void*, std::vector<SourceLine>>;
+const std::vector<DebugLine>& lines_of(const void* code) {
+    static auto& known = *new std::map<const void*, std::vector<DebugLine>>;
     const std::lock_guard lock(mutex);
     const auto [entry, is_new] = known.try_emplace(code);
     if (is_new) {
@@ -124,7 +124,7 @@ const std::vector<SourceLine>& lines_of(const void* code) {
     return entry->second;
 }
 
-bool is_own(const SourceLine& line) {
+bool is_own(const DebugLine& line) {
     return owner_of(line.path) == Owner::program;
 }
 
@@ -140,7 +140,7 @@ std::vector<const void*> running_calls() {
 
 } // namespace
 
-std::string SourceLine::text() const {
+std::string DebugLine::text() const {
     std::ifstream file(path);
     std::string line;
     for (int left = number; left > 0 && std::getline(file, line);) {
@@ -149,13 +149,13 @@ std::string SourceLine::text() const {
     return file ? line.substr(0, line.find_last_not_of("\r \t") + 1) : "";
 }
 
-SourceLine source_line(Place place) {
+DebugLine source_line(Place place) {
     if (place.code == nullptr) {
         return {place.file, place.line};
     }
-    const std::vector<SourceLine>& lines = lines_of(place.code);
+    const std::vector<DebugLine>& lines = lines_of(place.code);
     const auto own = std::ranges::find_if(lines, is_own);
-    return own == lines.end() ? SourceLine{} : *own;
+    return own == lines.end() ? DebugLine{} : *own;
 }
 
 Place own_place(const void* code) {

@@ -7,7 +7,7 @@
 
 namespace gpulab::emulator {
 
-struct SourceLine {
+struct DebugLine {
     std::string path;
     int number = 0; // 0 if unknown
 
@@ -15,11 +15,11 @@ struct SourceLine {
     std::string name() const { return file() + ':' + std::to_string(number); }
     // Empty if the file cannot be read.
     std::string text() const;
-    bool operator==(const SourceLine&) const = default;
+    bool operator==(const DebugLine&) const = default;
 };
 
 // For machine code that was inlined from a library, the program's own line that called it.
-SourceLine source_line(Place place);
+DebugLine source_line(Place place);
 
 // For code that is running now. If it is a library's, the program's own call of that library.
 // For null, the program's innermost call.

@@ -149,7 +149,7 @@ void Decoder::decode(const ptx::Instruction& instruction) {
         }
         if (program_.is_checked && program_.ops.size() > start) {
             add_flow(start);
-            watch_result();
+            check_finite();
         } else if (program_.ops.size() > start) {
             add_effort();
         }

@@ -104,7 +104,7 @@ private:
     Slot slot_of(const ptx::Operand& operand) const;
     void add_flow(std::size_t first_op);
     void describe_access(Flow& flow, const ptx::Operand& address) const;
-    void watch_result();
+    void check_finite();
 
     // In efforts.cpp:
     void add_effort();

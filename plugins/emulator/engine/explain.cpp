@@ -163,7 +163,7 @@ void Block::check_grid_barrier() const {
             error("grid_barrier",
                   blame(barriers_[0].first_thread) + " calls grid.sync() in an ordinary launch",
                   {place, launch_.place}, "Start the kernel with cudaLaunchCooperativeKernel."),
-            cudaErrorLaunchFailure, Harm::crash};
+            cudaErrorLaunchFailure, FaultKind::crash};
     }
     // On a GPU, a block's first thread signs in for all of it.
     if ((warps_[0].live & 1) == 0) {

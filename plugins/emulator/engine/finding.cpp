@@ -8,11 +8,11 @@
 namespace gpulab::emulator {
 namespace {
 
-std::vector<SourceLine> known_lines(const Finding& finding) {
-    std::vector<SourceLine> lines;
+std::vector<DebugLine> known_lines(const Finding& finding) {
+    std::vector<DebugLine> lines;
     for (const Place& place : finding.places) {
-        SourceLine line = source_line(place);
-        const auto is_same = [&](const SourceLine& other) { return other.name() == line.name(); };
+        DebugLine line = source_line(place);
+        const auto is_same = [&](const DebugLine& other) { return other.name() == line.name(); };
         if (line.number != 0 && std::ranges::none_of(lines, is_same)) {
             lines.push_back(std::move(line));
         }
@@ -20,7 +20,7 @@ std::vector<SourceLine> known_lines(const Finding& finding) {
     return lines;
 }
 
-std::string prefix(const std::vector<SourceLine>& lines) {
+std::string prefix(const std::vector<DebugLine>& lines) {
     return lines.empty() ? "" : lines.front().name() + ": ";
 }
 
@@ -35,10 +35,10 @@ std::string one_line(const Finding& finding) {
 }
 
 std::string full_text(const Finding& finding) {
-    const std::vector<SourceLine> lines = known_lines(finding);
+    const std::vector<DebugLine> lines = known_lines(finding);
     std::string text = fmt::format("{}{}: {} [{}]\n", lines.empty() ? "gpulab: " : prefix(lines),
-                                   name_of(finding.severity), finding.message, finding.kind);
-    for (const SourceLine& line : lines) {
+                                   name_of(finding.severity), finding.message, finding.kind.text());
+    for (const DebugLine& line : lines) {
         if (const std::string source = line.text(); !source.empty()) {
             const bool is_elsewhere = line.file() != lines.front().file();
             text += fmt::format("{:>5} | {}\n",
@@ -49,10 +49,10 @@ std::string full_text(const Finding& finding) {
 }
 
 void to_json(nlohmann::json& json, const Finding& finding) {
-    json = {{"kind", finding.kind},       {"severity", name_of(finding.severity)},
-            {"message", finding.message}, {"places", nlohmann::json::array()},
-            {"advice", finding.advice},   {"count", finding.count}};
-    for (const SourceLine& line : known_lines(finding)) {
+    json = {{"kind", finding.kind.text()}, {"severity", name_of(finding.severity)},
+            {"message", finding.message},  {"places", nlohmann::json::array()},
+            {"advice", finding.advice},    {"count", finding.count}};
+    for (const DebugLine& line : known_lines(finding)) {
         json["places"].push_back(
             {{"file", line.file()}, {"line", line.number}, {"text", line.text()}});
     }

@@ -4,14 +4,13 @@
 #include "place.h"
 
 #include <emulator/codes.h>
+#include <gpulab/finding.h>
 #include <nlohmann/json_fwd.hpp>
 
 #include <utility>
 #include <vector>
 
 namespace gpulab::emulator {
-
-enum class Severity { warning, error };
 
 class Block;
 
@@ -24,28 +23,29 @@ struct Culprit {
 // Set by Block::blame, while a message is put together.
 inline constinit thread_local Culprit blamed;
 
-struct Finding {
-    Severity severity;
-    const char* kind; // docs/findings.md has an entry for each
-    std::string message;
-    std::vector<Place> places; // the first is the main one
-    std::string advice;
-    std::uint64_t count = 1;
+struct Finding : FindingWith<Place> {
     Culprit culprit = std::exchange(blamed, {});
 };
 
-inline Finding error(const char* kind, std::string message, std::vector<Place> places,
+inline Finding finding_of(Severity severity, FindingKind kind, std::string message,
+                          std::vector<Place> places, std::string advice) {
+    return {{kind, std::move(message), std::move(advice), severity, std::move(places)}};
+}
+
+inline Finding error(FindingKind kind, std::string message, std::vector<Place> places,
                      std::string advice) {
-    return {Severity::error, kind, std::move(message), std::move(places), std::move(advice)};
+    return finding_of(Severity::error, kind, std::move(message), std::move(places),
+                      std::move(advice));
 }
 
-inline Finding warning(const char* kind, std::string message, std::vector<Place> places,
+inline Finding warning(FindingKind kind, std::string message, std::vector<Place> places,
                        std::string advice) {
-    return {Severity::warning, kind, std::move(message), std::move(places), std::move(advice)};
+    return finding_of(Severity::warning, kind, std::move(message), std::move(places),
+                      std::move(advice));
 }
 
-enum class Harm {
-    hidden, // a GPU would hang, answer wrongly, or get away with it
+enum class FaultKind {
+    silent, // a GPU would hang, answer wrongly, or get away with it
     crash,  // a GPU would stop too, or could
     timeout,
     machine, // no fault of the program's
@@ -55,7 +55,7 @@ enum class Harm {
 struct Fault {
     Finding finding;
     cudaError_t code = cudaErrorLaunchFailure;
-    Harm harm = Harm::hidden;
+    FaultKind kind = FaultKind::silent;
 };
 
 // "mine.cu:12: the message"

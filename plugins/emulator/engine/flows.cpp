@@ -1,4 +1,4 @@
-// Gives each instruction of a checked program its Flow, and watches the results that are floats.
+// Gives each instruction of a checked program its Flow, and checks that floats stay finite.
 #include "decoder.h"
 #include "instructions/non_finite.h"
 
@@ -130,8 +130,8 @@ void Decoder::add_flow(std::size_t first_op) {
     program_.flows.push_back(std::move(flow));
 }
 
-// A maths function's result is watched where it is loaded from the stack.
-void Decoder::watch_result() {
+// A maths function's result is checked where it is loaded from the stack.
+void Decoder::check_finite() {
     const std::vector<Type> types = types_of(*instruction_);
     if (name() == "call") {
         const Details* details = program_.ops.back().details;
@@ -154,7 +154,8 @@ void Decoder::watch_result() {
     for (std::size_t i = 1; i <= sources; ++i) {
         slots[i] = source(i, types.back());
     }
-    Op& op = emit_watch(*this, type, call != nullptr ? type : types.back(), sources, can_overflow);
+    Op& op = emit_finite_check(*this, type, call != nullptr ? type : types.back(), sources,
+                               can_overflow);
     op.slots = slots;
     op.details = call;
     Flow flow{FlowKind::rounds, program_.ops.size() - 1, program_.ops.size() - 1, {slots[0]}};

@@ -61,7 +61,7 @@ Grid::Grid(const Launch& launch, GridMode mode)
       may_widen_(mode.seed == 0 && !mode.is_counted && !settings.has_step_limit()) {}
 
 std::optional<Fault> Grid::run() {
-    if (!is_checking_ && mode_.rehearsal == nullptr) {
+    if (!is_checking_ && mode_.dry_run == nullptr) {
         notify(GridUnchecked{});
     }
     work();
@@ -71,7 +71,7 @@ std::optional<Fault> Grid::run() {
     if (mode_.is_counted && !mode_.is_timed) {
         notify(OpsCounted{*launch_.kernel->optimised, op_counts_, most_accesses_});
     }
-    if (mode_.rehearsal == nullptr) {
+    if (mode_.dry_run == nullptr) {
         coverage.blocks += launch_.shape.blocks.volume();
         coverage.all_steps = earlier_steps_ + steps_;
         // A race that waits for the end of its block may be the cause of the fault.
@@ -189,13 +189,13 @@ void Grid::run_cluster(Cluster& cluster, Lock& lock, Block::Stop& stop) {
         unused_.push_back(&cluster);
     } else if (stop == Block::Stop::polling) {
         waiting_.push_back(&cluster);
-        watch_for_host(cluster);
+        refuse_wait_for_host(cluster);
     } else {
         at_barrier_.push_back(&cluster);
     }
 }
 
-void Grid::watch_for_host(const Cluster& cluster) {
+void Grid::refuse_wait_for_host(const Cluster& cluster) {
     if (idle_turns_ > most_idle_turns && cluster.activity().host_poll != nullptr) {
         throw Fault{error(
             "unsupported",
@@ -271,7 +271,7 @@ void Grid::keep_to_step_limit() {
                                       launch_.kernel->name, settings.step_limit),
                           {launch_.place},
                           "Look for an endless loop, or for far more work than is needed."),
-                    cudaErrorLaunchFailure, Harm::timeout};
+                    cudaErrorLaunchFailure, FaultKind::timeout};
     }
     if (all_steps >= next_report_) {
         next_report_ = next_report_after(all_steps);

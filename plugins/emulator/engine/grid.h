@@ -6,8 +6,8 @@
 
 #include "check_plan.h"
 #include "cluster.h"
+#include "dry_run.h"
 #include "progress.h"
-#include "rehearsal.h"
 #include "report.h"
 
 #include <chrono>
@@ -19,8 +19,8 @@ struct GridMode {
     std::uint64_t seed = 0;          // 0 for index order
     const CheckPlan* plan = nullptr; // null if no block is checked
     bool is_counted = false;
-    Rehearsal* rehearsal = nullptr;
-    bool is_timed = false; // it is a counted rehearsal of a sample, for an estimate
+    DryRun* dry_run = nullptr;
+    bool is_timed = false; // it is a counted dry run of a sample, for an estimate
 };
 
 // Thrown through a block when the launch has failed elsewhere.
@@ -35,7 +35,7 @@ public:
 
     const Launch& launch() const { return launch_; }
     std::uint64_t seed() const { return mode_.seed; }
-    Rehearsal* rehearsal() const { return mode_.rehearsal; }
+    DryRun* dry_run() const { return mode_.dry_run; }
     OpCount* op_counts() { return mode_.is_counted ? op_counts_.data() : nullptr; }
     bool is_timed() const { return mode_.is_timed; }
     std::uint64_t steps() const { return steps_; }
@@ -63,7 +63,7 @@ private:
     std::uint64_t next_of_sample();
     void run_cluster(Cluster& cluster, Lock& lock, Block::Stop& stop);
     void open_barrier();
-    void watch_for_host(const Cluster& cluster);
+    void refuse_wait_for_host(const Cluster& cluster);
     void widen_if_slow();
     void keep_to_step_limit();
     void count_time();

@@ -24,8 +24,8 @@ std::uint64_t order_seed() {
 
 // Returns the steps that the whole launch would take. A fault shows again in the real run.
 std::uint64_t time_sample(const Launch& launch) {
-    Rehearsal rehearsal;
-    Grid grid(launch, {.is_counted = true, .rehearsal = &rehearsal, .is_timed = true});
+    DryRun dry_run;
+    Grid grid(launch, {.is_counted = true, .dry_run = &dry_run, .is_timed = true});
     const bool has_fault = grid.run().has_value();
     const std::uint64_t steps = end_sample(grid.steps());
     return has_fault ? 0 : steps;
@@ -82,18 +82,18 @@ void run_grid(const Launch& launch) {
     const bool is_checked =
         is_debugged || (settings.checks != Checks::none && coverage.steps <= plan.last_step);
     const std::uint64_t seed = order_seed();
-    const bool is_rehearsed = settings.is_counting && (is_checked || seed != 0);
-    std::optional<Fault> rehearsal_fault;
-    if (is_rehearsed) {
-        Rehearsal rehearsal;
-        rehearsal_fault = Grid(launch, {.is_counted = true, .rehearsal = &rehearsal}).run();
+    const bool is_dry_run = settings.is_counting && (is_checked || seed != 0);
+    std::optional<Fault> dry_run_fault;
+    if (is_dry_run) {
+        DryRun dry_run;
+        dry_run_fault = Grid(launch, {.is_counted = true, .dry_run = &dry_run}).run();
     }
     const GridMode mode{.seed = seed,
                         .plan = is_checked ? &plan : nullptr,
-                        .is_counted = settings.is_counting && !is_rehearsed};
+                        .is_counted = settings.is_counting && !is_dry_run};
     Grid grid(launch, mode);
-    if (std::optional<Fault> fault = grid.run(); fault || rehearsal_fault) {
-        report().fail(std::move(fault ? *fault : *rehearsal_fault));
+    if (std::optional<Fault> fault = grid.run(); fault || dry_run_fault) {
+        report().fail(std::move(fault ? *fault : *dry_run_fault));
     }
     end_estimate(launch, grid.steps());
     if (const Op* call = grid.printing_call) {

@@ -75,7 +75,7 @@ void print(NativeCall& call) {
                                    : print_one(call, format.substr(at, end + 1 - at), arguments);
         at = end == format.npos ? at : end;
     }
-    if (!call.is_rehearsed()) {
+    if (!call.is_dry_run()) {
         std::fwrite(text.data(), 1, text.size(), stdout);
         call.warp.block.grid().printing_call = &call.op;
     }
@@ -174,14 +174,14 @@ std::string NativeCall::read_text(std::uint64_t pointer) const {
     return text;
 }
 
-bool NativeCall::is_rehearsed() const {
-    return warp.block.grid().rehearsal() != nullptr;
+bool NativeCall::is_dry_run() const {
+    return warp.block.grid().dry_run() != nullptr;
 }
 
-void NativeCall::stop(const char* kind, const std::string& what, std::string advice,
+void NativeCall::stop(FindingKind kind, const std::string& what, std::string advice,
                       cudaError_t code) const {
     throw Fault{error(kind, thread_name() + " " + what, {place()}, std::move(advice)), code,
-                Harm::crash};
+                FaultKind::crash};
 }
 
 const NativeTable& language_functions() {

@@ -46,11 +46,11 @@ public:
     std::string read_text(std::uint64_t pointer) const;
 
     // It runs only to be counted, and must leave no trace.
-    bool is_rehearsed() const;
+    bool is_dry_run() const;
     Place place() const { return warp.place_of(op); }
     std::string thread_name() const { return warp.thread_name(lane); }
     // Ends the launch. `what` continues the sentence "thread 3 of block 0 ...".
-    [[noreturn]] void stop(const char* kind, const std::string& what, std::string advice,
+    [[noreturn]] void stop(FindingKind kind, const std::string& what, std::string advice,
                            cudaError_t code = cudaErrorLaunchFailure) const;
 
     Warp& warp;

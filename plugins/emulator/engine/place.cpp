@@ -22,7 +22,7 @@ std::string Extent::index_name(std::uint64_t rank) const {
 }
 
 std::string at(Place place) {
-    const SourceLine line = source_line(place);
+    const DebugLine line = source_line(place);
     return line.number == 0 ? "" : " at " + line.name();
 }
 

@@ -10,12 +10,12 @@ namespace gpulab::emulator {
 namespace {
 
 bool is_same_line(Place a, Place b) {
-    const SourceLine line = source_line(a);
+    const DebugLine line = source_line(a);
     return a == b || (line.number != 0 && line.name() == source_line(b).name());
 }
 
 bool repeats(const Finding& a, const Finding& b) {
-    return std::string_view(a.kind) == b.kind &&
+    return a.kind == b.kind &&
            (a.places.empty() ? a.message == b.message
                              : std::ranges::is_permutation(a.places, b.places, is_same_line));
 }
@@ -47,7 +47,8 @@ Report::SortableKey Report::sortable(const Key& key) {
     const auto address = [](Place place) {
         return place.code != nullptr ? place.code : place.file;
     };
-    return {key.kind, address(key.first), key.first.line, address(key.second), key.second.line};
+    return {key.kind,        address(key.first), key.first.line, address(key.second),
+            key.second.line, key.is_harmless};
 }
 
 Finding& Report::keep(Finding finding) {

@@ -26,9 +26,10 @@ public:
     void add(Finding finding);
     // The same, for what may repeat millions of times: `make` is called once for each `key`.
     struct Key {
-        std::string_view kind;
+        FindingKind kind;
         Place first{};
         Place second{};
+        bool is_harmless = false; // so that a warning does not stand in for an error
     };
     template <class Make>
     void add_once(const Key& key, Make make) {
@@ -57,7 +58,7 @@ public:
     std::function<void()> on_progress; // called every so many steps, under a step limit
 
 private:
-    using SortableKey = std::tuple<std::string_view, const void*, int, const void*, int>;
+    using SortableKey = std::tuple<FindingKind, const void*, int, const void*, int, bool>;
     static SortableKey sortable(const Key& key);
     Finding& keep(Finding finding);
 

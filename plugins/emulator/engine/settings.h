@@ -16,7 +16,7 @@ struct Settings {
     bool are_checks_chosen = false; // by the user, whatever a file was compiled for
     bool is_counting = false;       // for a profile
     bool is_replay = false;         // see checks/provenance.h
-    // Of each launch, about this many steps are rehearsed to estimate its time. 0 for no estimate.
+    // Of each launch, about this many steps get a dry run to estimate its time. 0 for no estimate.
     std::uint64_t estimate_steps = 0;
     // A launch that would take more steps than this is estimated, and not run.
     std::uint64_t longest_launch = std::numeric_limits<std::uint64_t>::max();

@@ -223,7 +223,7 @@ void Warp::make_room(const Frame& callee, const Op& op) {
                                       most_stack_bytes >> 10),
                           {place_of(op), block.launch().kernel->place},
                           "Look for a large local array or endless recursion."),
-                    cudaErrorIllegalAddress, Harm::crash};
+                    cudaErrorIllegalAddress, FaultKind::crash};
     }
     stack_.resize(std::max(stack_.size(), std::size_t{callee.stack_end()} * warp_size), poison);
 }

@@ -42,7 +42,7 @@ Json lines_json(const std::map<std::pair<std::string, int>, Totals>& lines) {
         for (const auto& [access, example] : totals.examples) {
             examples.push_back(example_json(access, example));
         }
-        json.push_back({{"file", SourceLine{place.first}.file()},
+        json.push_back({{"file", DebugLine{place.first}.file()},
                         {"line", place.second},
                         {"path", place.first},
                         {"counts", counts_json(totals, Count::global_loads)},
@@ -135,7 +135,7 @@ Json Counter::profile() const {
     }
     Json lines = lines_json(run_.lines);
     for (Json& line : lines) {
-        line["text"] = SourceLine{line["path"], line["line"]}.text();
+        line["text"] = DebugLine{line["path"], line["line"]}.text();
     }
     return {{"counts", counts_json(run_.totals, Count::launches)},
             {"lines", lines},

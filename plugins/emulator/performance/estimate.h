@@ -38,7 +38,7 @@ struct Estimate {
 Estimate estimate_of(const GpuFigures& gpu, const Program& program, const Placement& placement,
                      const TimedBlocks& timed, const Caches& caches, double scale);
 
-// In estimate_words.cpp. docs/estimates.md describes it.
+// In estimate_words.cpp. docs/profiler.md describes it.
 nlohmann::json estimate_json(const GpuFigures& gpu, const Estimate& estimate);
 
 } // namespace gpulab::emulator

@@ -119,7 +119,7 @@ nlohmann::json estimate_json(const GpuFigures& gpu, const Estimate& estimate) {
     const auto [limit, reason, advice] = verdict_of(gpu, estimate);
     nlohmann::json lines = nlohmann::json::array();
     for (const auto& [place, share] : estimate.lines) {
-        const SourceLine line{place.file, place.line};
+        const DebugLine line{place.file, place.line};
         lines.push_back(
             {{"file", line.file()}, {"line", place.line}, {"text", line.text()}, {"share", share}});
     }

@@ -1,4 +1,4 @@
-// Estimates each launch of a run, from a rehearsal of some of its blocks.
+// Estimates each launch of a run, from a dry run of some of its blocks.
 #pragma once
 
 #include "estimate.h"

@@ -15,7 +15,7 @@ void Overlaps::on(const WorkStarts& event) {
         return;
     }
     running_ = timeline().running()->number;
-    const SourceLine line = source_line(event.place);
+    const DebugLine line = source_line(event.place);
     unfinished_[running_] = {{event.name, line.file(), line.number}};
     if (unfinished_.size() > most_kept) {
         unfinished_.erase(unfinished_.begin());

@@ -162,9 +162,9 @@ void begin_case(const char* request) {
     notify(RunStarts{});
 }
 
-const char* status_of(Harm harm) {
+const char* status_of(FaultKind kind) {
     constexpr const char* names[] = {"failed", "crashed", "timeout", "error"};
-    return names[static_cast<int>(harm)];
+    return names[static_cast<int>(kind)];
 }
 
 Json case_json() {
@@ -182,7 +182,7 @@ Json case_json() {
         }
     }
     if (const std::optional<Fault> fault = report().verdict()) {
-        json["fault"] = {{"status", status_of(fault->harm)}, {"reason", one_line(fault->finding)}};
+        json["fault"] = {{"status", status_of(fault->kind)}, {"reason", one_line(fault->finding)}};
     }
     return json;
 }

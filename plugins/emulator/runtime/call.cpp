@@ -39,7 +39,7 @@ void check_flags(unsigned flags, unsigned known) {
     }
 }
 
-void refuse(cudaError_t code, const char* kind, const std::string& why, std::string advice,
+void refuse(cudaError_t code, FindingKind kind, const std::string& why, std::string advice,
             std::vector<Place> other_places) {
     other_places.insert(other_places.begin(), current_call->place);
     throw Refusal{code, error(kind, fmt::format("{} fails: {}", current_call->function, why),

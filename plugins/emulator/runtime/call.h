@@ -28,7 +28,7 @@ struct Refusal {
 };
 
 // Ends the current call with this error. `why` continues the sentence "cudaFree fails: ...".
-[[noreturn]] void refuse(cudaError_t code, const char* kind, const std::string& why,
+[[noreturn]] void refuse(cudaError_t code, FindingKind kind, const std::string& why,
                          std::string advice, std::vector<Place> other_places = {});
 
 // Refuses a null pointer. `what` is like "the place for the count".

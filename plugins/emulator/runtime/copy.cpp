@@ -177,7 +177,7 @@ bool is_still_there(Region range, const LentMemory* lent, const Call& copy, cons
                 buffer ? buffer->allocated_at : lent->allocated_at},
                "A graph keeps the address, and not the data. Keep the memory until the graph's "
                "last launch has ended."),
-         cudaErrorIllegalAddress, Harm::crash});
+         cudaErrorIllegalAddress, FaultKind::crash});
     return false;
 }
 

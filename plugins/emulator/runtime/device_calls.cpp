@@ -10,17 +10,17 @@
 namespace gpulab::emulator {
 namespace {
 
-// A rehearsal must change nothing, so there the call only says that it has succeeded.
+// A dry run must change nothing, so there the call only says that it has succeeded.
 template <auto function>
-void unless_rehearsed(NativeCall& call) {
-    if (call.is_rehearsed()) {
+void unless_dry_run(NativeCall& call) {
+    if (call.is_dry_run()) {
         return call.set_result(cudaSuccess);
     }
     call_plain(call, function);
 }
 
 void free_buffer(NativeCall& call) {
-    unless_rehearsed<cudaFree>(call);
+    unless_dry_run<cudaFree>(call);
     call.warp.block.forget_global_memory();
 }
 
@@ -34,7 +34,7 @@ void give_room_for_arguments(NativeCall& call) {
 }
 
 void warn_of_other_numbers(NativeCall& call) {
-    if (!call.is_rehearsed()) {
+    if (!call.is_dry_run()) {
         gpulab_emulator_other_numbers(call.read_text(call.argument<std::uint64_t>(0)).c_str());
     }
 }
@@ -42,7 +42,7 @@ void warn_of_other_numbers(NativeCall& call) {
 } // namespace
 
 #define PLAIN(name) {#name, plain<name>}
-#define CHANGING(name) {#name, unless_rehearsed<name>}
+#define CHANGING(name) {#name, unless_dry_run<name>}
 
 const NativeTable& runtime_functions() {
     static const NativeTable& table =
@@ -50,7 +50,7 @@ const NativeTable& runtime_functions() {
                          {"free", free_in_kernel},
                          {"cudaFree", free_buffer},
                          {"cudaGetParameterBuffer", give_room_for_arguments},
-                         {"cudaLaunchDevice", unless_rehearsed<launch_from_kernel>},
+                         {"cudaLaunchDevice", unless_dry_run<launch_from_kernel>},
                          {"gpulab_emulator_other_numbers", warn_of_other_numbers},
                          CHANGING(cudaMalloc),
                          CHANGING(cudaMemcpyAsync),

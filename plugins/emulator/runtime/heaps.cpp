@@ -76,11 +76,11 @@ bool give_back(std::uintptr_t memory) {
     return true;
 }
 
-// The heap goes back to how it is now, when the rehearsal ends.
-void keep_for_rehearsal(const NativeCall& call) {
-    if (Rehearsal* rehearsal = call.warp.block.grid().rehearsal();
-        rehearsal != nullptr && rehearsal->at_end.empty()) {
-        rehearsal->at_end.emplace_back([free = heaps().free_parts, used = heaps().used_parts] {
+// The heap goes back to how it is now, when the dry run ends.
+void keep_for_dry_run(const NativeCall& call) {
+    if (DryRun* dry_run = call.warp.block.grid().dry_run();
+        dry_run != nullptr && dry_run->at_end.empty()) {
+        dry_run->at_end.emplace_back([free = heaps().free_parts, used = heaps().used_parts] {
             const Region whole = heaps().device_heap;
             heaps().free_parts = used.empty() ? decltype(free){{whole.start, whole.size}} : free;
             heaps().used_parts = used;
@@ -129,7 +129,7 @@ void forget_block(void* memory, const void* code) {
 } // namespace
 
 void allocate_in_kernel(NativeCall& call) {
-    keep_for_rehearsal(call);
+    keep_for_dry_run(call);
     const Region part = take_part(call.argument<std::size_t>(0));
     if (part.size != 0 && call.warp.block.is_checked()) {
         notify(MemoryReused{part});
@@ -138,7 +138,7 @@ void allocate_in_kernel(NativeCall& call) {
 }
 
 void free_in_kernel(NativeCall& call) {
-    keep_for_rehearsal(call);
+    keep_for_dry_run(call);
     if (const auto memory = call.argument<std::uintptr_t>(0); memory != 0 && !give_back(memory)) {
         call.stop("bad_free",
                   "frees memory that is already free, or that no kernel got from malloc or new",

@@ -16,7 +16,7 @@ bool fits(const Extent& size, const Extent& most) {
     return size.volume() != 0 && size.x <= most.x && size.y <= most.y && size.z <= most.z;
 }
 
-[[noreturn]] void refuse_launch(cudaError_t code, const char* kind, const std::string& why,
+[[noreturn]] void refuse_launch(cudaError_t code, FindingKind kind, const std::string& why,
                                 std::string advice, Place other = {}) {
     throw Refusal{code,
                   error(kind, "a kernel did not run: " + why, {Call::current().place, other},

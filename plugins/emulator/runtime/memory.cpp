@@ -176,7 +176,7 @@ void check(const Mapping& mapping) {
                                before ? "before the start" : "past the end", mapping.buffer.size),
                    {mapping.buffer.allocated_at},
                    "Keep the index below the size, or make the buffer larger."),
-             cudaErrorIllegalAddress, Harm::crash});
+             cudaErrorIllegalAddress, FaultKind::crash});
         std::ranges::fill(mapping.before(), poison);
         std::ranges::fill(mapping.after(), poison);
     }

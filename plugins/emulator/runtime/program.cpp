@@ -64,8 +64,8 @@ void print_summary() {
         if (finding.count > 1) {
             const std::string line = one_line(finding);
             print(fmt::format("{}note: the {} above was found {} times\n",
-                              line.substr(0, line.size() - finding.message.size()), finding.kind,
-                              finding.count));
+                              line.substr(0, line.size() - finding.message.size()),
+                              finding.kind.text(), finding.count));
         }
     }
     if (settings.checks == Checks::automatic && coverage.checked_blocks < coverage.blocks &&

@@ -6,12 +6,15 @@
 #include <gpulab/buffer.h>
 #include <gpulab/finding.h>
 #include <gpulab/parallel.h>
+#include <gpulab/scalar.h>
 
 #include <cmath>
 #include <limits>
 #include <mutex>
 
 namespace gpulab {
+
+using Finding = FindingWith<SourceLine>;
 
 // The right value of an item, with words that follow it in the message: {14, " within 0.25"}.
 struct ExpectedItem {
@@ -81,7 +84,8 @@ public:
             };
         }
         const T item = output.at(wrong.first);
-        add_wrong_item({output.name(), wrong.first, item, 0}, ExpectedItem{wanted(wrong.first)},
+        add_wrong_item({output.name(), wrong.first, Scalar(item).held, false},
+                       ExpectedItem{wanted(wrong.first)},
                        {sizeof(T), output.size(), wrong.count, is_poison(item, wrong.first)},
                        answers);
     }

@@ -62,13 +62,13 @@ private:
 
 class Files : public llvm::vfs::ProxyFileSystem {
 public:
-    explicit Files(const GapTable& gaps)
-        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), gaps_(gaps) {}
+    explicit Files(const UnsupportedNames& unsupported)
+        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), unsupported_(unsupported) {}
 
     llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
     openFileForRead(const llvm::Twine& path) override {
         auto file = ProxyFileSystem::openFileForRead(path);
-        if (file && gaps_.is_of_toolkit(path.str())) {
+        if (file && unsupported_.is_of_toolkit(path.str())) {
             return std::make_error_code(std::errc::no_such_file_or_directory);
         }
         if (file && owner_of(path.str()) == Owner::program && !path.str().ends_with(".pch")) {
@@ -78,19 +78,20 @@ public:
     }
     llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
         auto found = ProxyFileSystem::status(path);
-        return found && !found->isDirectory() && gaps_.is_of_toolkit(path.str())
+        return found && !found->isDirectory() && unsupported_.is_of_toolkit(path.str())
                    ? std::make_error_code(std::errc::no_such_file_or_directory)
                    : found;
     }
 
 private:
-    const GapTable& gaps_;
+    const UnsupportedNames& unsupported_;
 };
 
 } // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for_clang(const GapTable& gaps) {
-    return llvm::makeIntrusiveRefCnt<Files>(gaps);
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+files_for_clang(const UnsupportedNames& unsupported) {
+    return llvm::makeIntrusiveRefCnt<Files>(unsupported);
 }
 
 } // namespace gpulab::emulator

@@ -1,7 +1,7 @@
 // The files that Clang reads.
 #pragma once
 
-#include "../gaps.h"
+#include "../unsupported.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -12,6 +12,7 @@ namespace gpulab::emulator {
 //   work, and their licence does not allow it.
 // - In the program's own, `<< <` and `>> >` become a launch's brackets, as they are for nvcc. Some
 //   editors write them so.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for_clang(const GapTable& gaps);
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+files_for_clang(const UnsupportedNames& unsupported);
 
 } // namespace gpulab::emulator

@@ -103,14 +103,14 @@ protected:
     }
 };
 
-void run(clang::FrontendAction& action, const Arguments& command, const GapTable& gaps,
-         const std::string& output, Parsed& parsed) {
+void run(clang::FrontendAction& action, const Arguments& command,
+         const UnsupportedNames& unsupported, const std::string& output, Parsed& parsed) {
     std::vector<const char*> words = {"clang++"};
     for (const std::string& word : command) {
         words.push_back(word.c_str());
     }
     llvm::raw_string_ostream messages(parsed.messages);
-    const auto files = files_for_clang(gaps);
+    const auto files = files_for_clang(unsupported);
     clang::DiagnosticOptions plain;
     Listener of_command(messages, plain, parsed.errors);
     clang::CreateInvocationOptions options;
@@ -145,26 +145,28 @@ Code& Code::operator=(Code&& other) noexcept {
 }
 Code::~Code() = default;
 
-Parsed parse(const Arguments& command, const GapTable& gaps) {
+Parsed parse(const Arguments& command, const UnsupportedNames& unsupported) {
     Parsed parsed;
     parsed.code.context = std::make_unique<llvm::LLVMContext>();
     Annotated<clang::EmitLLVMOnlyAction> action(parsed.code.context.get());
-    run(action, command, gaps, "", parsed);
+    run(action, command, unsupported, "", parsed);
     parsed.code.module = action.takeModule();
     return parsed;
 }
 
-Parsed precompile(const Arguments& command, const GapTable& gaps, const std::string& output) {
+Parsed precompile(const Arguments& command, const UnsupportedNames& unsupported,
+                  const std::string& output) {
     Parsed parsed;
     Annotated<clang::GeneratePCHAction> action;
-    run(action, command, gaps, output, parsed);
+    run(action, command, unsupported, output, parsed);
     return parsed;
 }
 
-Parsed preprocess(const Arguments& command, const GapTable& gaps, const std::string& output) {
+Parsed preprocess(const Arguments& command, const UnsupportedNames& unsupported,
+                  const std::string& output) {
     Parsed parsed;
     clang::PrintPreprocessedAction action;
-    run(action, command, gaps, output, parsed);
+    run(action, command, unsupported, output, parsed);
     return parsed;
 }
 

@@ -1,7 +1,7 @@
 // Runs Clang, in this process, on one side of a source file.
 #pragma once
 
-#include "../gaps.h"
+#include "../unsupported.h"
 
 #include <memory>
 
@@ -30,9 +30,11 @@ struct Parsed {
 };
 
 // `command` is as for clang++. Headers of the table's are not found in a CUDA Toolkit.
-Parsed parse(const Arguments& command, const GapTable& gaps);
-Parsed preprocess(const Arguments& command, const GapTable& gaps, const std::string& output);
+Parsed parse(const Arguments& command, const UnsupportedNames& unsupported);
+Parsed preprocess(const Arguments& command, const UnsupportedNames& unsupported,
+                  const std::string& output);
 // Writes a precompiled header, which `parse` can be given with -include-pch.
-Parsed precompile(const Arguments& command, const GapTable& gaps, const std::string& output);
+Parsed precompile(const Arguments& command, const UnsupportedNames& unsupported,
+                  const std::string& output);
 
 } // namespace gpulab::emulator

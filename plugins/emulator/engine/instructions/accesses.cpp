@@ -57,7 +57,7 @@ void find_reach_slowly(Reach& reach, const Op& op, Warp& warp, Block& holder, u6
             throw Fault{is_shared ? explain_shared_overrun(op, warp, holder, who, range)
                                   : explain_stray_access(warp.block.launch(), who, range,
                                                          warp.place_of(op)),
-                        cudaErrorIllegalAddress, Harm::crash};
+                        cudaErrorIllegalAddress, FaultKind::crash};
         } else if (range.start % bytes != 0) {
             throw Fault{
                 error(
@@ -69,7 +69,7 @@ void find_reach_slowly(Reach& reach, const Op& op, Warp& warp, Block& holder, u6
                     op.details != nullptr && op.details->native == nullptr
                         ? op.details->text
                         : misalignment_advice(bytes)),
-                cudaErrorMisalignedAddress, Harm::crash};
+                cudaErrorMisalignedAddress, FaultKind::crash};
         }
     });
     if (&holder == &warp.block) {
@@ -135,7 +135,7 @@ void find_on_stack(Reach& reach, const Op& op, Warp& warp, const u64* pointers, 
                               {warp.place_of(op)},
                               "Keep the index below the array's size, and use no pointer to a "
                               "variable after its function has returned."),
-                        cudaErrorIllegalAddress, Harm::crash};
+                        cudaErrorIllegalAddress, FaultKind::crash};
         }
     });
 }
@@ -172,13 +172,12 @@ u64 pointer_into(const Block& own, u64 pointer, u32 rank) {
     return (pointer & ~block_mask) | tag << block_shift;
 }
 
-void stop_thread(const Op& op, const Warp& warp, unsigned lane, const char* kind,
+void stop_thread(const Op& op, const Warp& warp, unsigned lane, FindingKind kind,
                  const std::string& what, std::string advice) {
     throw Fault{
         error(kind, warp.thread_name(lane) + " " + what, {warp.place_of(op)}, std::move(advice)),
-        std::string_view(kind) == "misaligned" ? cudaErrorMisalignedAddress
-                                               : cudaErrorLaunchFailure,
-        Harm::crash};
+        kind == "misaligned" ? cudaErrorMisalignedAddress : cudaErrorLaunchFailure,
+        FaultKind::crash};
 }
 
 void move_pieces(const Op& op, Warp& warp, const Pieces& pieces, Action action, std::byte* data) {
@@ -196,7 +195,7 @@ void move_pieces(const Op& op, Warp& warp, const Pieces& pieces, Action action, 
         }
         if (writes) {
             warp.block.activity.has_made_progress = true;
-            save_for_rehearsal(warp, reach);
+            save_for_dry_run(warp, reach);
         }
         Lanes changing = 0;
         copies[std::countr_zero(pieces.bytes)](reach, action, data, changing);
@@ -236,13 +235,13 @@ void announce(Warp& warp, const Access& access) {
     }
 }
 
-void save_for_rehearsal(const Warp& warp, const Reach& reach) {
-    if (Rehearsal* rehearsal = warp.block.grid().rehearsal();
-        rehearsal != nullptr && reach.memory->kind == Memory::Kind::global) {
+void save_for_dry_run(const Warp& warp, const Reach& reach) {
+    if (DryRun* dry_run = warp.block.grid().dry_run();
+        dry_run != nullptr && reach.memory->kind == Memory::Kind::global) {
         // A warp's bytes are fewer than a page's.
         const Lanes ends = (reach.lanes & -reach.lanes) | std::bit_floor(reach.lanes);
         for_each_lane(reach.is_consecutive ? ends : reach.lanes,
-                      [&](int lane) { rehearsal->save(reach.addresses[lane], *reach.memory); });
+                      [&](int lane) { dry_run->save(reach.addresses[lane], *reach.memory); });
     }
 }
 

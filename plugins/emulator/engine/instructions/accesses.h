@@ -56,7 +56,7 @@ inline bool has_listeners(const Warp& warp, const Reach& reach) {
            reach.memory->kind != Memory::Kind::unseen;
 }
 // Before the memory changes.
-[[gnu::noinline]] void save_for_rehearsal(const Warp& warp, const Reach& reach);
+[[gnu::noinline]] void save_for_dry_run(const Warp& warp, const Reach& reach);
 // The lanes have read what another thread may change.
 void note_poll(const Op& op, Warp& warp, const Reach& reach);
 
@@ -79,7 +79,7 @@ u64 pointer_into(const Block& own, u64 pointer, u32 rank);
 
 // Ends the launch, as an instruction does on a GPU that is given what it cannot take. `what`
 // continues the sentence "thread 3 of block 0 ...".
-[[noreturn]] void stop_thread(const Op& op, const Warp& warp, unsigned lane, const char* kind,
+[[noreturn]] void stop_thread(const Op& op, const Warp& warp, unsigned lane, FindingKind kind,
                               const std::string& what, std::string advice);
 
 // One lane's load or store of any size.

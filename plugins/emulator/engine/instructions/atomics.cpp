@@ -192,7 +192,7 @@ LaneArray<u64> update_atomically(const Op& op, Warp& warp, Action action, const 
                         "uses an atomic function on a local variable",
                         "Atomic functions work only on global and shared memory.");
         }
-        save_for_rehearsal(warp, reach);
+        save_for_dry_run(warp, reach);
         const auto update = mode.bytes == 8   ? update_word<u64>
                             : mode.bytes == 4 ? update_word<u32>
                                               : update_word<u16>;

@@ -108,7 +108,7 @@ private:
         return warp_.values<T>(slot)[warp_.issuer];
     }
 
-    [[noreturn]] void stop(const char* kind, const std::string& what, const char* advice) const {
+    [[noreturn]] void stop(FindingKind kind, const std::string& what, const char* advice) const {
         stop_thread(op_, warp_, warp_.issuer, kind, what, advice);
     }
 

@@ -73,13 +73,14 @@ const Op* call_function(const Op& op, Warp& warp) {
         const int first = std::countr_zero(left);
         const auto callee = functions.find(targets[first]);
         if (callee == functions.end()) {
-            throw Fault{error(targets[first] == 0 ? "null_pointer" : "host_pointer",
+            throw Fault{error(targets[first] == 0 ? FindingKind("null_pointer")
+                                                  : FindingKind("host_pointer"),
                               warp.thread_name(first) +
                                   " calls through a pointer that is not to a device function",
                               {warp.place_of(op)},
                               "Take the function's address in device code. Make an object with "
                               "virtual functions there too."),
-                        cudaErrorIllegalAddress, Harm::crash};
+                        cudaErrorIllegalAddress, FaultKind::crash};
         }
         same = 0;
         for_each_lane(left,
@@ -153,7 +154,7 @@ void decode_exit(Decoder& d) {
 const Op* stop_at_trap(const Op& op, Warp& warp) {
     throw Fault{error("trap", warp.first_thread_name() + " calls __trap()", {warp.place_of(op)},
                       "Change the call, or keep threads from reaching it."),
-                cudaErrorLaunchFailure, Harm::crash};
+                cudaErrorLaunchFailure, FaultKind::crash};
 }
 
 // A kernel ends before the next starts, so there is nothing to wait for.
@@ -242,7 +243,7 @@ const Op* refuse_unknown(const Op& op, Warp& warp) {
                   {warp.place_of(op)},
                   fmt::format("Build it with -arch=sm_{}{}.", op.mode,
                               text.starts_with("wgmma") ? "a" : "")),
-            cudaErrorNoKernelImageForDevice, Harm::crash};
+            cudaErrorNoKernelImageForDevice, FaultKind::crash};
     }
     throw Fault{
         error("unsupported",

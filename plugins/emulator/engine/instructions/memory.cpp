@@ -154,7 +154,7 @@ void write_reach(const Op& op, Warp& warp, const Reach& reach, Strength strength
                  const Staged<bytes>& staged) {
     warp.block.activity.has_made_progress = true;
     if (warp.block.op_counts() != nullptr) {
-        save_for_rehearsal(warp, reach);
+        save_for_dry_run(warp, reach);
     }
     Lanes changing = 0;
     if (const Lanes lanes = reach.lanes; bytes == 4 && reach.is_consecutive &&

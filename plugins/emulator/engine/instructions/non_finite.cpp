@@ -66,7 +66,7 @@ Lanes non_finite_in(const Warp& warp, Slot slot, Exponent exponent) {
     }
 }
 
-const Op* watch(const Op& op, Warp& warp) {
+const Op* check_finite(const Op& op, Warp& warp) {
     if (const Lanes lanes =
             non_finite_in(warp, op.slots[0], std::bit_cast<WatchMode>(op.mode).result);
         lanes != 0) [[unlikely]] {
@@ -89,8 +89,8 @@ bool gives_float(std::string_view function) {
                [&](const char* other) { return function.starts_with(other); });
 }
 
-Op& emit_watch(Decoder& d, Type result, Type source, unsigned sources, bool is_overflow) {
-    return d.emit(vectorised<watch>(), {},
+Op& emit_finite_check(Decoder& d, Type result, Type source, unsigned sources, bool is_overflow) {
+    return d.emit(vectorised<check_finite>(), {},
                   std::bit_cast<u32>(WatchMode{exponent_of(result), exponent_of(source),
                                                static_cast<u8>(sources), is_overflow}));
 }

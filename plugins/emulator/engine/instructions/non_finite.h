@@ -14,6 +14,6 @@ bool gives_float(std::string_view function);
 
 // Its slots are to be a result and its sources. With details, the sources are that call's
 // arguments.
-Op& emit_watch(Decoder& d, Type result, Type source, unsigned sources, bool is_overflow);
+Op& emit_finite_check(Decoder& d, Type result, Type source, unsigned sources, bool is_overflow);
 
 } // namespace gpulab::emulator

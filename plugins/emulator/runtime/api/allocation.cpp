@@ -53,7 +53,7 @@ void free_buffer(void* memory, bool is_on_host) {
             {error("bad_free",
                    fmt::format("{} got one of the lab's buffers", Call::current().function),
                    {Call::current().place}, "Free only what solve has allocated."),
-             cudaErrorInvalidValue, Harm::crash});
+             cudaErrorInvalidValue, FaultKind::crash});
         return;
     }
     if (buffer->freed_at) {

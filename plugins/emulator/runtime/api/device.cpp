@@ -63,7 +63,7 @@ void reset() {
                                Call::current().function),
                    {Call::current().place},
                    "Remove the call. It belongs at the end of a program's main, if anywhere."),
-             cudaErrorInvalidValue, Harm::crash});
+             cudaErrorInvalidValue, FaultKind::crash});
         return;
     }
     for (const Buffer& buffer : live_buffers()) {

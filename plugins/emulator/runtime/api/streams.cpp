@@ -226,7 +226,7 @@ int32_t gpulab_emulator_library_access(const void* memory, uint64_t bytes, int32
         }
         return 1;
     } catch (const Refusal& refusal) {
-        report().fail({refusal.finding, cudaErrorIllegalAddress, Harm::crash});
+        report().fail({refusal.finding, cudaErrorIllegalAddress, FaultKind::crash});
         return 0;
     }
 }

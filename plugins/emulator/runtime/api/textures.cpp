@@ -125,7 +125,7 @@ void destroy(cudaTextureObject_t handle) {
     }
 }
 
-[[noreturn]] void stop_thread(const char* kind, const std::string& what, const char* advice,
+[[noreturn]] void stop_thread(gpulab::FindingKind kind, const std::string& what, const char* advice,
                               cudaError_t error_code = cudaErrorIllegalAddress) {
     NativeCall::current()->stop(kind, what, advice, error_code);
 }

@@ -1,4 +1,5 @@
-// Tells valid CUDA that the emulator lacks from a program's own errors, by <emulator/gaps.txt>.
+// Tells valid CUDA that the emulator lacks from a program's own errors, by
+// <emulator/unsupported.txt>.
 #pragma once
 
 #include "options.h"
@@ -14,22 +15,22 @@ struct SourceError {
     std::string name{};
 };
 
-struct Gap {
+struct Unsupported {
     std::string place;
     std::string what; // "the emulator has no cuFFT (<cufft.h>)"
     std::string details{};
 };
 
-// Writes the gap to the file that --gap-file names.
-void save_gap(const Job& job, const Gap& gap);
+// Writes it to the file that --gap-file names.
+void save_unsupported(const Job& job, const Unsupported& feature);
 
-class GapTable {
+class UnsupportedNames {
 public:
-    explicit GapTable(const std::filesystem::path& tree);
+    explicit UnsupportedNames(const std::filesystem::path& tree);
 
     // Whether this file is one of the table's headers, in a toolkit or among the system's.
     bool is_of_toolkit(const std::string& path) const;
-    // Throws the Gap that the errors show. Otherwise it returns advice on them.
+    // Throws the Unsupported that the errors show. Otherwise it returns advice on them.
     std::string check(const std::vector<SourceError>& errors) const;
 
 private:

@@ -1,4 +1,4 @@
-#include "gaps.h"
+#include "unsupported.h"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -8,14 +8,14 @@
 
 namespace gpulab::emulator {
 
-void save_gap(const Job& job, const Gap& gap) {
+void save_unsupported(const Job& job, const Unsupported& feature) {
     if (!job.gap_file.empty()) {
-        write_text(job.gap_file, fmt::format("{}: {}", gap.place, gap.what));
+        write_text(job.gap_file, fmt::format("{}: {}", feature.place, feature.what));
     }
 }
 
-GapTable::GapTable(const std::filesystem::path& tree) {
-    std::istringstream lines(read_text(tree / "include/gpulab-emulator/emulator/gaps.txt"));
+UnsupportedNames::UnsupportedNames(const std::filesystem::path& tree) {
+    std::istringstream lines(read_text(tree / "include/gpulab-emulator/emulator/unsupported.txt"));
     Entry entry;
     for (std::string line; std::getline(lines, line);) {
         if (line.starts_with('[')) {
@@ -29,7 +29,8 @@ GapTable::GapTable(const std::filesystem::path& tree) {
     }
 }
 
-const GapTable::Entry* GapTable::find(std::string_view kind, const std::string& word) const {
+const UnsupportedNames::Entry* UnsupportedNames::find(std::string_view kind,
+                                                      const std::string& word) const {
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
         return entry.kind == kind &&
                fnmatch(entry.pattern.c_str(), word.c_str(), FNM_EXTMATCH) == 0;
@@ -37,7 +38,7 @@ const GapTable::Entry* GapTable::find(std::string_view kind, const std::string& 
     return found == entries_.end() ? nullptr : &*found;
 }
 
-bool GapTable::is_of_toolkit(const std::string& path) const {
+bool UnsupportedNames::is_of_toolkit(const std::string& path) const {
     for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
         const std::string folder = path.substr(0, slash);
         if ((folder.ends_with("/include") || folder.ends_with("/cccl")) &&
@@ -52,17 +53,19 @@ bool GapTable::is_of_toolkit(const std::string& path) const {
     return false;
 }
 
-std::string GapTable::check(const std::vector<SourceError>& errors) const {
+std::string UnsupportedNames::check(const std::vector<SourceError>& errors) const {
     using enum SourceError::Kind;
     std::string advice;
     for (const auto& [kind, place, name] : errors) {
         if (const Entry* header = kind == absent_header ? find("header", name) : nullptr) {
-            throw Gap{place, fmt::format("the emulator has no {} (<{}>)", header->text, name)};
+            throw Unsupported{place,
+                              fmt::format("the emulator has no {} (<{}>)", header->text, name)};
         }
         const std::string word = name.substr(name.rfind(':') + 1);
         for (const std::string& form : {name, word}) {
-            if (const Entry* gap = kind == unknown_name ? find("name", form) : nullptr) {
-                throw Gap{place, fmt::format("the emulator has no {} ({})", gap->text, name)};
+            if (const Entry* feature = kind == unknown_name ? find("name", form) : nullptr) {
+                throw Unsupported{place,
+                                  fmt::format("the emulator has no {} ({})", feature->text, name)};
             }
         }
         if (const Entry* note = kind == unknown_name ? find("note", word) : nullptr) {

@@ -9,12 +9,12 @@
 
 namespace gpulab::emulator {
 
-class Rehearsal {
+class DryRun {
 public:
-    Rehearsal() = default;
-    Rehearsal(const Rehearsal&) = delete;
-    Rehearsal& operator=(const Rehearsal&) = delete;
-    ~Rehearsal() {
+    DryRun() = default;
+    DryRun(const DryRun&) = delete;
+    DryRun& operator=(const DryRun&) = delete;
+    ~DryRun() {
         for (const auto& [start, bytes] : pages_) {
             std::ranges::copy(bytes, Region(start, bytes.size()).data());
         }
