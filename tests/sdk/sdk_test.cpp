@@ -60,8 +60,11 @@ void check_verdicts(const Run& run) {
     CHECK(finding("wrong_item") == Json::parse(R"json({
         "kind": "wrong_answer", "severity": "error", "places": [], "advice": "", "count": 1,
         "message": "y[7] is 15, expected 14 within 0.25 (1 of 100 differ)",
-        "array": "y", "index": 7, "found": 15, "expected": 14})json"));
-    CHECK(finding("dropped_tail").at("advice").get<std::string>() == has("cover every item"));
+        "array": "y", "index": 7, "found": 15, "expected": 14, "pattern": "",
+        "map": {"cell_rows": 0, "cell_columns": 1, "lines": [
+            ".......x........................................................",
+            "...................................."]}})json"));
+    CHECK(finding("dropped_tail").at("pattern") == "partial_tile");
     CHECK(finding("not_a_number").at("found").is_null());
     CHECK(finding("changed_input").at("kind") == "input_changed");
     for (const std::string variant : {"kernel", "on_the_cpu"}) {
