@@ -193,6 +193,11 @@ std::string list_source(const Rest& rest) {
 }
 
 std::string choose_thread(const Rest& rest) {
+    if (rest.text.find_first_of("0123456789") == std::string::npos && rest.session.is_running() &&
+        (rest.text.starts_with("block") || rest.text.starts_with("thread") ||
+         rest.text.starts_with("kernel"))) {
+        return rest.session.stop().value("name", "no thread is stopped") + '\n';
+    }
     const std::regex part(
         R"((block|thread)\s*(?:(\d{1,10})\b|\(\s*(\d{1,10})\s*(?:,\s*(\d{1,10})\s*)?(?:,\s*(\d{1,10})\s*)?\))\s*)");
     Json indices = Json::object();
@@ -285,6 +290,7 @@ std::string_view first_word(std::string_view line) {
 
 // As in gdb, the start of a name will do.
 const DebugCommand* find_debug_command(std::string_view word) {
+    word = word == "where" ? "backtrace" : word;
     for (const DebugCommand& command : debug_commands()) {
         if (!word.empty() && (word == command.short_name || word == command.name ||
                               (word.size() > 2 && command.name.starts_with(word)))) {

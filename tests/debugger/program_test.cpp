@@ -79,6 +79,7 @@ TEST_CASE(
          prints("extra[62]@2", "{0.5, 0.5}"),
          {"cuda block 1 thread (3, 0)", {"thread (3, 0) of block 1", line_with("adds")}},
          prints("step", "8"),
+         {"cuda block thread", {"thread (3, 0) of block 1\n"}},
          {"cuda thread 9", {"thread (1, 1) of block 1"}},
          prints("step", "16"),
          {"cuda block 0 thread 40", {"error: ", "thread (0, 5) of block 0"}},
