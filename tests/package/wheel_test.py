@@ -52,7 +52,9 @@ class Contents(unittest.TestCase):
 
     def test_it_holds_no_answers_and_none_of_nvidias_libraries(self):
         names = [name for name in self.names if "/share/gpulab/template/" not in name]
-        unwanted = re.compile(rf"ANSWERS|/variants/|\.sources$|/solutions/|/({NVIDIA_LIBRARY.pattern})\w*-")
+        unwanted = re.compile(
+            rf"ANSWERS|/variants/|\.sources$|/solutions/|/({NVIDIA_LIBRARY.pattern})\w*-"
+        )
         self.assertEqual([name for name in names if unwanted.search(name)], [])
 
 
