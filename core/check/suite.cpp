@@ -2,6 +2,7 @@
 
 #include "common/errors.h"
 #include "common/names.h"
+#include "common/shell.h"
 
 #include <fmt/format.h>
 

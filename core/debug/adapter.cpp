@@ -187,14 +187,14 @@ private:
     Json list_variables(const Json& handle) {
         const std::string whole = handle.value("expression", "");
         const bool is_plain = whole.find_first_of(" +-*/&(?") == std::string::npos;
+        const std::string prefix = is_plain ? whole : '(' + whole + ')';
         const Json parts =
             whole.empty() ? ask(handle, "variables") : ask(handle, "evaluate")["parts"];
         Json variables = Json::array();
         for (const Json& part : parts) {
             const std::string name = whole.empty() ? part["name"] : part;
             try {
-                variables.push_back(
-                    value_of(handle, (is_plain ? whole : '(' + whole + ')') + name));
+                variables.push_back(value_of(handle, prefix + name));
             } catch (const DebugError& error) {
                 variables.push_back(
                     {{"value", fmt::format("<{}>", error.what())}, {"variablesReference", 0}});

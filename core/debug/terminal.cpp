@@ -46,15 +46,15 @@ void debug_in_terminal(const DebugTarget& target, const std::vector<std::string>
     }
     std::string line;
     for (std::size_t count = 0;; ++count) {
-        if (count >= first.size() && is_typed) {
-            const std::optional<std::string> typed =
-                read_typed_line(count == first.size() ? "" : line);
-            line = typed.value_or("quit");
-        } else if (count < first.size() ? (line = first[count], true)
-                                        : !!std::getline(std::cin, line)) {
-            session.print(debug_prompt + line + '\n');
-        } else {
+        if (count < first.size()) {
+            line = first[count];
+        } else if (is_typed) {
+            line = read_typed_line(count == first.size() ? "" : line).value_or("quit");
+        } else if (!std::getline(std::cin, line)) {
             return;
+        }
+        if (count < first.size() || !is_typed) {
+            session.print(debug_prompt + line + '\n');
         }
         try {
             if (!run_debug_command(session, line)) {

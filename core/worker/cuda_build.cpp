@@ -148,10 +148,11 @@ void build_cuda_backend() {
     setenv(cuda_build_variable, folder.c_str(), 1);
 }
 
-bool lacks_sources_of_variants() {
-    return exists(tree_root() / "share/gpulab/cuda-backend") &&
+bool lacks_gpu_variants() {
+    const fs::path root = tree_root();
+    return !exists(root / "lib/gpulab/libgpulab_cuda.so") &&
            std::ranges::none_of(
-               fs::directory_iterator(tree_root() / "lib/gpulab/plugins"),
+               fs::directory_iterator(root / "lib/gpulab/plugins"),
                [](const fs::path& file) { return file.extension() == ".sources"; });
 }
 

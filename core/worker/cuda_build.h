@@ -14,8 +14,9 @@ inline constexpr const char* cuda_build_variable = "GPULAB_CUDA_BUILD";
 // Throws a MachineError that says why no GPU can be used.
 void build_cuda_backend();
 
-// As in a wheel for students, which must not hold the solutions.
-bool lacks_sources_of_variants();
+// Whether this tree holds its labs' variants neither built for a GPU nor as sources. A wheel for
+// students is like that, since the variants are the exercises' solutions.
+bool lacks_gpu_variants();
 
 // Does nothing for a plugin that has its variants. If one does not build, this prints why, and its
 // cases will say that it is absent.

@@ -127,7 +127,7 @@ std::string backend_for(std::string_view wanted) {
 
 DeviceChoice choose_devices(std::string_view wanted, bool needs_variants) {
     const std::string name = lower_case(wanted);
-    if (needs_variants && lacks_sources_of_variants()) {
+    if (needs_variants && lacks_gpu_variants()) {
         DeviceChoice choice = choose_devices(wanted);
         if (choice.devices.front().is_emulator()) {
             return choice;

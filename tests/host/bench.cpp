@@ -49,8 +49,7 @@ void Bench::pretend_gpus(const std::string& gpus) {
     if (!fs::exists(tree)) {
         fs::create_directories(tree / "bin");
         fs::create_directories(tree / "lib/gpulab/plugins");
-        fs::create_directories(tree / "share/gpulab");
-        fs::create_directory_symlink(tree_root() / "share/gpulab/gpus", tree / "share/gpulab/gpus");
+        fs::create_directory_symlink(tree_root() / "share", tree / "share");
         fs::copy_file(gpulab_program(), program_ = tree / "bin/gpulab");
         for (const fs::path& library : {tree_root() / "lib/gpulab/libgpulab_emulator.so",
                                         host_files() / "stand_in/libgpulab_cuda.so"}) {

@@ -55,6 +55,25 @@ TEST_CASE("the emulator stands in only for a GPU that is not there, and says so"
     CHECK(bench.gpulab("devices").exit_code == 3);
 }
 
+TEST_CASE("variants run on a GPU only if the tree holds them, built or as sources") {
+    Bench bench;
+    bench.pretend_gpus("g");
+    const std::string run = "run --lab faulty --variant good";
+    const auto device_of = [&](const std::string& out) {
+        return bench.gpulab(run, out).cases().at(0)["device"]["kind"];
+    };
+    CHECK(device_of("built") == "cuda");
+
+    // Where a gpulab without CUDA keeps the backend that it has built.
+    const fs::path libraries = bench.path() / "tree/lib/gpulab";
+    fs::rename(libraries / "libgpulab_cuda.so", bench.path() / "libgpulab_cuda.so");
+    bench.set("GPULAB_CUDA_BUILD=" + bench.path().string());
+    CHECK(device_of("neither") == "emulator");
+    CHECK(bench.gpulab(run + " --device cuda").exit_code == 3);
+    bench.write("tree/lib/gpulab/plugins/other.cuda.sources", "");
+    CHECK(device_of("sources") == "cuda");
+}
+
 TEST_CASE("a timed run stores the ceilings, and flags a result above them") {
     Bench bench;
     bench.pretend_gpus("g");

@@ -186,7 +186,8 @@ TEST_CASE("a run records its commit, which is its label unless one is given") {
     SKIP_UNLESS(is_installed("git"), "git is not installed");
     const TempDir folder;
     const auto names = [&](Arguments options) {
-        options.insert(options.end(), {"--lab", "shuffle", "--device", "emulator"});
+        options.insert(options.end(),
+                       {"--lab", "outlinks", "--set", "n=8", "--device", "emulator"});
         const Results results = read_results(run_cases(options, {folder.path()}).folder);
         return std::pair(results.label, results.commit);
     };

@@ -128,7 +128,7 @@ Json Debugger::add_watchpoint(const Json& request) {
     const Term term = parse(request, focus);
     const std::uint64_t pointer = pointer_of(term, focus.context);
     const Term place{term.type, constant(term.type, pointer).get, true};
-    const std::string value = value_text(place, focus.context);
+    std::string value = value_text(place, focus.context);
     watchpoints_.push_back({request["number"],
                             {host_address(stopped_.block, pointer), term.type->bytes()},
                             is_in_window(pointer, shared_window) ? stopped_.block : nullptr,

@@ -102,7 +102,7 @@ Term compared(std::string_view operation, Term left, Term right) {
                                    : by(std::less_equal());
 }
 
-Term divided(char operation, Term left, Term right) {
+Term divided(char operation, Term left, const Term& right) {
     const Type* const type = left.type;
     const bool is_signed = type->kind == Kind::signed_integer;
     const Term divisor{type, [right](const Context& context, Column& values) {
@@ -133,7 +133,7 @@ Term arithmetic(std::string_view operation, Term left, Term right) {
         });
     }
     if (sign == '/' || sign == '%') {
-        return divided(sign, std::move(left), std::move(right));
+        return divided(sign, std::move(left), right);
     }
     const bool is_signed = type->kind == Kind::signed_integer;
     return joined(type, std::move(left), std::move(right), [=](u64 a, u64 b) -> u64 {

@@ -39,14 +39,14 @@ std::uint32_t statement_in(Thread thread, std::uint32_t variables) {
     return number;
 }
 
-const Block& holder_of(const Block& block, std::uint64_t pointer) {
+const Block& holder_of(const Block* block, std::uint64_t pointer) {
     const std::uint64_t tag = (pointer & block_mask) >> block_shift;
-    return tag != 0 && tag <= block.cluster().size() ? block.cluster().block(tag - 1) : block;
+    return tag != 0 && tag <= block->cluster().size() ? block->cluster().block(tag - 1) : *block;
 }
 
 std::string why_unreadable(const Block* block, std::uint64_t pointer, Region range) {
     if (block != nullptr && is_in_window(pointer, shared_window)) {
-        const Memory& nearest = holder_of(*block, pointer).nearest_shared(range.start);
+        const Memory& nearest = holder_of(block, pointer).nearest_shared(range.start);
         return "that is out of bounds: " + describe_part(range, nearest, nearest.name);
     }
     const std::optional<Buffer> buffer = buffer_near(pointer);
@@ -100,8 +100,7 @@ std::vector<Call> calls_of(Thread thread) {
 
 std::uintptr_t host_address(const Block* block, std::uint64_t pointer) {
     return block != nullptr && is_in_window(pointer, shared_window)
-               ? holder_of(*block, pointer).shared_base() +
-                     ((pointer - shared_window) & ~block_mask)
+               ? holder_of(block, pointer).shared_base() + ((pointer - shared_window) & ~block_mask)
                : pointer;
 }
 
@@ -113,7 +112,7 @@ const Memory* memory_of(const Block* block, std::uint64_t pointer) {
     }
     const bool is_shared = is_in_window(pointer, shared_window);
     // All that this changes is a cache.
-    return const_cast<Block&>(is_shared ? holder_of(*block, pointer) : *block)
+    return const_cast<Block&>(is_shared ? holder_of(block, pointer) : *block)
         .memory_at(host_address(block, pointer), is_shared);
 }
 

@@ -129,6 +129,7 @@ std::string value_text(const Term& term, const Context& context, Notation notati
 
 std::vector<std::string> parts_of(const Term& term, const Context& context) {
     std::vector<std::string> parts;
+    parts.reserve(term.type->members.size());
     for (const Type::Member& one : term.type->members) {
         parts.push_back('.' + one.name);
     }

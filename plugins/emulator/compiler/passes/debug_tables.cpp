@@ -1,6 +1,7 @@
 // Lays out each function's block of variables, and describes its scopes and statements.
 #include "debugging.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InlineAsm.h>

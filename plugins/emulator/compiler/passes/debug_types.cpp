@@ -1,5 +1,6 @@
 #include "debugging.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 
 namespace gpulab::emulator {
