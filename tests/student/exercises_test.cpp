@@ -1,6 +1,8 @@
 // Every exercise of every lab: its right solution passes, and its starter builds and fails.
 #include "workspace.h"
 
+#include <set>
+
 using namespace gpulab::test;
 
 namespace {
@@ -63,7 +65,12 @@ TEST_CASE("starter writes the handout, prints the next command, and never overwr
     CHECK(read_file(workspace / "pipeline/cooperative.cu") == "my work");
     CHECK(read_file(workspace / "pipeline/README.md") == has("## Exercises"));
     CHECK(read_file(workspace / "pipeline/problem.h") == has("struct Problem"));
-    CHECK(std::ranges::distance(std::filesystem::directory_iterator(workspace / "pipeline")) == 4);
+    std::set<std::string> names;
+    for (const auto& file : std::filesystem::directory_iterator(workspace / "pipeline")) {
+        names.insert(file.path().filename());
+    }
+    CHECK((names == std::set<std::string>{".clangd", "README.md", "cooperative.cu", "problem.h",
+                                          "three_kernels.cu"}));
 
     const Outcome unknown = workspace.gpulab({"starter", "pipline"});
     CHECK(unknown.exit_code == 2);
