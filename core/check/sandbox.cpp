@@ -4,6 +4,7 @@
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
+#include "process/other_user.h"
 #include "process/tool.h"
 #include "worker/libraries.h"
 #include "worker/protocol.h"
@@ -242,6 +243,9 @@ Confinement confine(const ClassRules& rules, const fs::path& folder, Access acce
     Words& words = confinement.wrapper;
     if (rules.sandbox.empty()) {
         return confinement;
+    }
+    if (rules.sandbox.kind == Sandbox::Kind::other_user && access == Access::write) {
+        confinement.user = other_user_for(folder);
     }
     if (!confinement.is_bubblewrap) {
         words.insert(words.end(),

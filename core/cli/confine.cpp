@@ -1,6 +1,7 @@
 // The hidden command that stands in for bubblewrap: it gives up rights, and becomes a program.
 #include "cli/commands.h"
 #include "process/landlock.h"
+#include "process/other_user.h"
 #include "process/system_calls.h"
 
 #include <fcntl.h>
@@ -58,13 +59,11 @@ void enter_landlock(const CommandLine& line, const fs::path& folder, bool may_wr
     require_call(syscall(SYS_capset, &header, none.data()), "give up root's powers");
 }
 
-// Each folder has a user of its own, so that students who are judged side by side stay apart.
 void become_other_user(const CommandLine& line, const fs::path& folder, bool may_write) {
     if (geteuid() != 0) {
         throw MachineError("only root can run a program as another user");
     }
-    constexpr uid_t first_id = 1 << 30; // far above those of people and of containers
-    const auto id = static_cast<uid_t>(first_id + hash_value(folder) % first_id);
+    const uid_t id = other_user_for(folder);
     const auto share = [&](const fs::path& path) {
         require_call(lchown(path.c_str(), -1, id), "give files to another user");
         const fs::perms write = may_write ? fs::perms::group_write : fs::perms::none;

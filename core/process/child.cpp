@@ -3,6 +3,7 @@
 #include "common/errors.h"
 #include "common/text.h"
 #include "process/interrupt.h"
+#include "process/other_user.h"
 #include "process/usage.h"
 
 #include <fcntl.h>
@@ -68,13 +69,25 @@ std::uint64_t bytes_in_tmp(pid_t process) {
 }
 
 // Each file costs a block, however small it is.
-std::uint64_t bytes_in_folder(const std::filesystem::path& folder) {
+std::uint64_t bytes_in_files(const Confinement& confinement) {
     std::uint64_t bytes = 0;
-    std::error_code error;
-    for (std::filesystem::recursive_directory_iterator entry(folder, error);
-         !error && entry != end(entry); entry.increment(error)) {
+    const auto count = [&](const std::filesystem::path& path) {
         struct stat file{};
-        bytes += 4096 + (lstat(entry->path().c_str(), &file) == 0 ? file.st_size : 0);
+        bytes += lstat(path.c_str(), &file) == 0 ? 4096 + file.st_size : 0;
+        return S_ISDIR(file.st_mode);
+    };
+    auto places = confinement.user ? public_files_of(*confinement.user)
+                                   : std::vector<std::filesystem::path>();
+    places.push_back(confinement.folder);
+    for (const auto& place : places) {
+        if (!count(place)) {
+            continue;
+        }
+        std::error_code error;
+        for (std::filesystem::recursive_directory_iterator entry(place, error);
+             !error && entry != end(entry); entry.increment(error)) {
+            count(*entry);
+        }
     }
     return bytes;
 }
@@ -242,7 +255,7 @@ std::optional<Ending> ChildProcess::check_memory() {
     // The third process is the first that starts with the sandbox complete.
     const bool has_own_tmp = confinement_.is_bubblewrap && processes.size() > 2;
     const std::uint64_t used = resident_bytes(processes) + received_.size() +
-                               bytes_in_folder(confinement_.folder) +
+                               bytes_in_files(confinement_) +
                                (has_own_tmp ? bytes_in_tmp(processes[2]) : 0);
     if (used > *confinement_.memory) {
         return Ending{Ending::Kind::out_of_memory, static_cast<int>(*confinement_.memory >> 20)};
@@ -283,6 +296,12 @@ void ChildProcess::kill_group() {
         std::this_thread::sleep_for(1ms);
     }
     id_ = 0;
+    if (confinement_.user) {
+        for (const auto& left : public_files_of(*confinement_.user)) {
+            std::error_code ignored;
+            remove_all(left, ignored);
+        }
+    }
 }
 
 } // namespace gpulab::host

@@ -47,6 +47,7 @@ struct Confinement {
     std::shared_ptr<std::chrono::nanoseconds> time_left{}; // shared with the children after it
     int shared_file = -1;                                  // a descriptor to pass on
     std::filesystem::path folder{}; // that it may write, and whose files count as its memory
+    std::optional<uid_t> user{};    // whose public files count likewise, and are removed at the end
 };
 
 // Destroying it kills the child and whatever the child started.

@@ -76,7 +76,8 @@ TEST_CASE("in a container with no other sandbox, the autograder runs a file as a
     SKIP_FOR_LACK(hardware_or_data, run_program({"unshare", "--mount", "true"}).exit_code == 0,
                   "only root can make a container and become another user in it");
     const Course course("points: 10, hidden: [{n: 7177}]}\n  - {program: whole, sources: whole.cu, "
-                        "points: 1, cases: {expected: right.txt}");
+                        "points: 1, cases: {expected: right.txt}, "
+                        "hidden: {arguments: again, expected: right.txt}");
     course.write("right.txt", "7");
     REQUIRE(course.gpulab({"autograder", "week3.yaml", "--out", "autograder.zip"}).exit_code == 0);
     course.python("zipfile.ZipFile('autograder.zip').extractall('image/source')");
@@ -91,7 +92,7 @@ TEST_CASE("in a container with no other sandbox, the autograder runs a file as a
         __managed__ int x;
         __global__ void set() { x = 7; }
         int main() {
-            set<<<1, 1>>>();
+            if (fopen("/tmp/left", "wx")) set<<<1, 1>>>(); // every run must find the name free
             cudaDeviceSynchronize();
             printf("%d", fopen("/autograder/source/assignment/right.txt", "r") ? 0 : x);
         })");
@@ -112,4 +113,5 @@ TEST_CASE("in a container with no other sandbox, the autograder runs a file as a
     CHECK(results.at("score") == 11);
     CHECK(results.dump() == has("is another user"));
     CHECK(results.dump() != has("saw "));
+    CHECK_FALSE(exists(course / "root/tmp/left"));
 }

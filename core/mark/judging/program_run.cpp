@@ -11,6 +11,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <mutex>
+
 namespace gpulab::host {
 
 namespace {
@@ -103,6 +105,10 @@ MarkedRun run_marked_program(const fs::path& program, const ProgramCase& run,
     fs::permissions(folder.path() / program_name, fs::perms::owner_exec, fs::perm_options::add);
 
     Confinement confinement = confine(rules, folder.path(), Access::write);
+    // Other users share one /tmp, where two programs might choose the same name.
+    static std::mutex shared_tmp;
+    const auto turn =
+        confinement.user ? std::unique_lock(shared_tmp) : std::unique_lock<std::mutex>();
     const auto time_left = confinement.time_left =
         std::make_shared<std::chrono::nanoseconds>(settings.timeout);
     ChildProcess process(command_in(folder.path(), run, settings), {"LC_ALL=C"}, confinement);
