@@ -28,6 +28,15 @@ std::string read_file(const fs::path& file) {
 }
 
 void write_atomically(const fs::path& file, std::string_view bytes) {
+    // Renaming would put a file in the place of a device or a pipe, such as /dev/stdout.
+    if (std::error_code absent; is_other(fs::status(file, absent)) ||
+                                file.parent_path() == "/dev" || file.parent_path() == "/dev/fd") {
+        const Descriptor stream(open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+        if (!stream.is_open() || !write_all(stream.number(), bytes)) {
+            throw MachineError(fmt::format("cannot write {}: {}", file.string(), errno_text()));
+        }
+        return;
+    }
     const std::string draft = fmt::format("{}.{}.part", file.string(), getpid());
     const Descriptor target(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (!target.is_open() || !write_all(target.number(), bytes) || fsync(target.number()) != 0 ||

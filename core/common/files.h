@@ -10,7 +10,8 @@ namespace gpulab::host {
 // Throws UsageError.
 std::string read_file(const std::filesystem::path& file);
 
-// Readers see the old file or the whole new one, even after a crash. Throws MachineError.
+// Readers see the old file or the whole new one, even after a crash. A device or a pipe is written
+// to as it is. Throws MachineError.
 void write_atomically(const std::filesystem::path& file, std::string_view bytes);
 
 // Creates the folders on the way too. Throws MachineError.

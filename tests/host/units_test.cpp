@@ -3,12 +3,17 @@
 #include "check/compiler_messages.h"
 #include "process/nvcc.h"
 
+#include "common/descriptor.h"
+#include "common/files.h"
 #include "common/shell.h"
 #include "measure/bandwidth.h"
 #include "measure/sampler.h"
 #include "results/results_file.h"
 #include "results/verdict.h"
 #include "run/shards.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #include <random>
 
@@ -157,6 +162,21 @@ TEST_CASE("a shell reads quoted words back as they were") {
         expected += words.emplace_back(random_text(random)) + "|";
     }
     CHECK(run_program({"sh", "-c", shell_command(words)}).out == expected);
+}
+
+TEST_CASE("output that is sent to a pipe or a device does not replace it") {
+    const gpulab::test::TempDir folder;
+    REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+    const Descriptor pipe(open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK));
+    write_atomically(folder / "pipe", "text");
+    std::string received(4, ' ');
+    CHECK(read(pipe.number(), received.data(), received.size()) == 4);
+    CHECK(received == "text");
+
+    const auto file = folder.write("redirected", "first, ");
+    const Descriptor redirected(open(file.c_str(), O_WRONLY));
+    write_atomically("/dev/fd/" + std::to_string(redirected.number()), "second");
+    CHECK(gpulab::test::read_file(file) == "first, second");
 }
 
 TEST_CASE("results survive the trip through JSON exactly") {

@@ -168,7 +168,9 @@ void build(const Job& job) {
         Arguments command = compile_all(toolchain, job);
         command.insert(command.begin(), {"ar", "rcs", job.output.empty() ? "a.a" : job.output});
         command.insert(command.end(), job.linker_inputs.begin(), job.linker_inputs.end());
-        fs::remove(command[2]);
+        if (fs::is_regular_file(command[2])) { // ar would add to it
+            fs::remove(command[2]);
+        }
         toolchain.run_tool(command);
         return;
     }
