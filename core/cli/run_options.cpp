@@ -5,6 +5,7 @@
 #include "common/names.h"
 #include "common/numbers.h"
 #include "gate/gate.h"
+#include "process/tool.h"
 #include "run/journal.h"
 #include "run/sanitizer.h"
 
@@ -195,7 +196,7 @@ RunOptions read_run_options(const CommandLine& line) {
         read_duration(line, "timeout")};
     options.plugin_paths = line.values("plugin-path");
     options.needs_variants =
-        options.plugin_paths.empty() && std::getenv("GPULAB_PLUGIN_PATH") == nullptr;
+        options.plugin_paths.empty() && environment_variable("GPULAB_PLUGIN_PATH").empty();
     for (const std::string& definition : line.values("define")) {
         if (!std::regex_search(definition.substr(0, 200), std::regex(R"(^[A-Za-z_]\w*(=|$))"))) {
             throw UsageError(
