@@ -11,22 +11,20 @@ build_packages=(
     bubblewrap libseccomp-dev libedit-dev
     liblapacke-dev libblas-dev libprimesieve-dev doctest-dev
 )
-# On x86-64, the build downloads the emulator's compiler.
-if [[ $(uname -m) != x86_64 ]] && apt-cache show libclang-22-dev &>/dev/null; then
-    build_packages+=(libclang-22-dev llvm-22-dev libpolly-22-dev libomp-22-dev)
-fi
 
 fail() {
     printf 'gpulab: %s\n' "$@" >&2
     exit 3
 }
 
+# A conda environment brings its own packages, and other distributions name theirs differently.
+uses_apt() {
+    [[ -z ${CONDA_PREFIX:-} || ! -x $CONDA_PREFIX/bin/cmake ]] && command -v apt-get >/dev/null
+}
+
 # Installs those of the Debian packages named that are missing.
 install_packages() {
-    # A conda environment brings its own, and other distributions name theirs differently.
-    if [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/cmake ]] || ! command -v apt-get >/dev/null; then
-        return
-    fi
+    uses_apt || return 0
     local package missing=() as_root=()
     for package in "$@"; do
         if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
@@ -43,6 +41,30 @@ install_packages() {
                 apt-get install -y -qq --no-install-recommends "${missing[@]}"
     } >&2 || fail "could not install the packages above." \
         "Without root, use environment.yml: see docs/installing.md."
+}
+
+# On x86-64, CMake downloads the emulator's compiler. Elsewhere it is unpacked from Debian 12's
+# packages, also on Ubuntu, which has none. The system's own lists of packages are left alone.
+unpack_clang() {
+    local folder=$project_root/build-clang package
+    [[ $(uname -m) != x86_64 && ! -d $folder/usr ]] && uses_apt || return 0
+    install_packages debian-archive-keyring
+    mkdir -p "$folder/download/lists/partial"
+    (
+        cd "$folder/download" || exit
+        printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/%s main\n' \
+            "debian bookworm" "debian-security bookworm-security" >sources.list
+        local apt=(apt-get -qq "-oDir::Etc::SourceList=$PWD/sources.list" -oDir::Etc::SourceParts=/dev/null
+            "-oDir::State::Lists=$PWD/lists" "-oDir::Cache=$PWD" -oDir::State::Status=/dev/null
+            "-oAPT::Sandbox::User=$(id -un)")
+        echo "gpulab: downloading Clang 22 from Debian"
+        "${apt[@]}" update &&
+            "${apt[@]}" download lib{clang,clang-common,polly,omp}-22-dev llvm-22-dev libomp5-19 || exit
+        for package in *.deb; do
+            dpkg -x "$package" . || exit
+        done
+        mv usr .. && rm -r "$folder/download"
+    ) >&2 || fail "could not download Clang 22: see docs/installing.md."
 }
 
 # CMakeLists.txt checks the compiler, but an old CMake cannot even read the presets.
@@ -85,6 +107,7 @@ build() {
     shift 2
     [[ $preset != default ]] || folder=build
     install_packages "${build_packages[@]}"
+    unpack_clang
     require_cmake
     (
         cd "$project_root"
