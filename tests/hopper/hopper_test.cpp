@@ -1,5 +1,5 @@
-// The examples of programs/legal.cu check their own answers, or print them. answers.txt is what
-// they printed on an H200 with CUDA 13.0.
+// The examples of programs/legal.cu check their own answers, or print them. answers.txt and
+// edges.txt are what the programs printed on an H200 with CUDA 13.0.
 #include "../emulator/programs.h"
 
 #include <regex>
@@ -19,6 +19,25 @@ void check_answers(const Outcome& outcome) {
         CHECK(outcome.out.find(line + "\n") != std::string::npos);
     }
     CHECK(count > 150);
+}
+
+// The last line of each example's output starts with its name.
+void check_edges(const std::string& program) {
+    std::istringstream answers(read_file(beside_tests("hopper_programs/edges.txt")));
+    std::string expected;
+    int count = 0;
+    for (std::string line; std::getline(answers, line);) {
+        expected += line + '\n';
+        if (line.find(" = ") == std::string::npos) {
+            const Checked run = run_example(program, {line.substr(0, line.find(':'))});
+            CHECK(run.out == std::exchange(expected, ""));
+            for (const Json& finding : run.findings) {
+                CHECK(finding["kind"] != "missing_wait");
+            }
+            ++count;
+        }
+    }
+    CHECK(count > 10);
 }
 
 Checked build_and_run(const std::string& source, const std::string& architecture) {
@@ -55,6 +74,30 @@ GPU_TEST_CASE("a GPU gives those answers") {
     SKIP_FOR_LACK(hardware_or_data, !outcome.out.starts_with("not 9.0"),
                   "no GPU of compute capability 9.0");
     check_answers(outcome);
+    check_edges("hopper_edges_on_gpu");
+}
+
+TEST_CASE("at the edge of what it allows, the runtime answers as a GPU does") {
+    check_edges("hopper_edges");
+}
+
+TEST_CASE(
+    "pinned memory is the host's: it takes none of the device's, and a copy within it waits") {
+    const Checked run = build_and_run(R"(
+int main() {
+    size_t before, after, total;
+    int* pinned;
+    cudaMemGetInfo(&before, &total);
+    cudaMallocHost(&pinned, 1 << 24);
+    cudaMemGetInfo(&after, &total);
+    pinned[0] = 7;
+    cudaMemcpyAsync(pinned + 1, pinned, sizeof(int), cudaMemcpyHostToHost);
+    printf("%zu %d", before - after, pinned[1]);
+    cudaFreeHost(pinned);
+})",
+                                      "sm_90");
+    CHECK(run.out == "0 7");
+    CHECK(run.findings.empty());
 }
 
 TEST_CASE("each mistake is found at its line") {

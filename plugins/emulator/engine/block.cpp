@@ -68,6 +68,7 @@ void Block::start(std::uint64_t rank, bool is_checked) {
     }
     live_ = launch_.shape.threads.volume();
     clock_ = 0;
+    last_errors.clear();
     for (Warp& warp : warps_) {
         warp.start(*program_);
     }

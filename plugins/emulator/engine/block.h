@@ -109,6 +109,7 @@ public:
     std::uintptr_t scratch(std::size_t key, std::size_t bytes);
 
     Activity activity;
+    std::map<unsigned, cudaError_t> last_errors; // of the threads that have called the runtime
     // Where each of its mbarriers was last used, to explain a wait that never ends.
     struct BarrierUses {
         Place start, arrival, bytes;

@@ -63,10 +63,25 @@ bool has_features_of(int architecture) {
     return asked_for == 0 || selected.architecture >= architecture;
 }
 
-unsigned occupancy(unsigned threads, std::uint64_t shared_bytes) {
-    const std::uint64_t by_shared =
-        selected.shared_per_multiprocessor /
-        std::max<std::uint64_t>(shared_bytes + selected.reserved_shared_per_block(), 1);
+unsigned shared_unit() {
+    return selected.architecture >= 80 ? 128 : 256;
+}
+
+unsigned occupancy(unsigned threads, std::uint64_t shared_bytes, int carveout) {
+    const std::uint64_t taken =
+        (shared_bytes + selected.reserved_shared_per_block() + shared_unit() - 1) / shared_unit() *
+        shared_unit();
+    std::uint64_t all = selected.shared_per_multiprocessor;
+    // The cache can be split only in these ways, and gives at least what one block takes.
+    for (const unsigned size : {196, 164, 132, 100, 64, 32, 16, 8}) {
+        if (carveout >= 0 && selected.architecture >= 80 &&
+            std::uint64_t{size} * kib >=
+                std::max<std::uint64_t>(taken,
+                                        selected.shared_per_multiprocessor * carveout / 100)) {
+            all = std::min(all, std::uint64_t{size} * kib);
+        }
+    }
+    const std::uint64_t by_shared = all / std::max<std::uint64_t>(taken, 1);
     return std::min({selected.blocks_per_multiprocessor, static_cast<unsigned>(by_shared),
                      selected.threads_per_multiprocessor / warp_size / warps_for(threads)});
 }

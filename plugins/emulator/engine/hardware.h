@@ -58,7 +58,11 @@ void for_each_lane(unsigned lanes, Visit visit) {
     }
 }
 
-// How many such blocks a multiprocessor holds at once. `threads` is at least 1.
-unsigned occupancy(unsigned threads, std::uint64_t shared_bytes);
+// Shared memory is given out in multiples of this.
+unsigned shared_unit();
+
+// How many such blocks a multiprocessor holds at once. `threads` is at least 1. `carveout` is the
+// percentage of the shared memory that the kernel asks for, or -1 for all.
+unsigned occupancy(unsigned threads, std::uint64_t shared_bytes, int carveout = -1);
 
 } // namespace gpulab::emulator::hardware

@@ -34,7 +34,8 @@ struct Kernel {
     std::optional<std::uint64_t> dynamic_shared_limit; // from cudaFuncSetAttribute
     int shared_carveout = -1;
     int architecture = 0;          // that it was compiled for
-    std::optional<Extent> cluster; // from __cluster_dims__
+    std::optional<Extent> cluster; // from __cluster_dims__ or cudaFuncSetAttribute
+    bool has_cluster_dims = false;
     bool allows_large_clusters = false;
 
     std::uint64_t most_dynamic_shared() const;

@@ -38,6 +38,9 @@ cudaExtent largest_like(const cudaArray& array) {
     if (array.is_layered()) {
         return extent(p.maxTexture2DLayered[0], p.maxTexture2DLayered[1], p.maxTexture2DLayered[2]);
     }
+    if (array.size.depth > static_cast<std::size_t>(p.maxTexture3D[2])) {
+        return extent(p.maxTexture3DAlt[0], p.maxTexture3DAlt[1], p.maxTexture3DAlt[2]);
+    }
     return array.size.depth != 0 ? extent(p.maxTexture3D[0], p.maxTexture3D[1], p.maxTexture3D[2])
                                  : extent(p.maxTexture2D[0], p.maxTexture2D[1], 0);
 }
@@ -79,6 +82,13 @@ Rows side_of(cudaArray_t array, const cudaPitchedPtr& memory, cudaPos corner, Co
     if (array != nullptr) {
         return rows_in(array, {corner.x * checked(array).element_bytes(), corner.y, corner.z},
                        size);
+    }
+    const bool is_past_row =
+        corner.x != 0 && size.rows * size.slices > 1 && corner.x + size.row_bytes > memory.pitch;
+    if (is_past_row || (size.slices > 1 && corner.y != 0 && corner.y + size.rows > memory.ysize)) {
+        refuse(cudaErrorInvalidValue, "out_of_bounds",
+               fmt::format("{} reaches past the end of a {}", role, is_past_row ? "row" : "slice"),
+               "The position plus the extent must fit the pitch, and the rows of a slice.");
     }
     const std::size_t offset = (corner.z * memory.ysize + corner.y) * memory.pitch + corner.x;
     return {memory.ptr == nullptr ? nullptr : static_cast<std::byte*>(memory.ptr) + offset,
@@ -184,6 +194,12 @@ Rows rows_in(cudaArray_const_t handle, cudaPos corner, CopySize size) {
 void copy(const cudaMemcpy3DParms& parameters, Async stream) {
     const auto& [from_array, from_corner, from, to_array, to_corner, to, extent, kind] = parameters;
     cudaArray_const_t array = from_array != nullptr ? from_array : to_array;
+    if (to_array != nullptr &&
+        checked(to_array).element_bytes() != checked(array).element_bytes()) {
+        refuse(cudaErrorInvalidValue, "invalid_argument",
+               "the two arrays have elements of different sizes",
+               "Give both the same format, or copy through memory from cudaMalloc.");
+    }
     const CopySize size{extent.width * (array != nullptr ? checked(array).element_bytes() : 1),
                         extent.height, extent.depth};
     copy(side_of(to_array, to, to_corner, size, "the destination"),

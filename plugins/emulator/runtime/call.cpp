@@ -75,13 +75,14 @@ CallScope::~CallScope() {
 }
 
 cudaError_t CallScope::result() const {
-    return report().sticky_error();
+    const cudaError_t fault = call_.fails_after_fault ? report().sticky_error() : cudaSuccess;
+    return fault == cudaSuccess ? fault : last_error() = fault;
 }
 
-// After a fault every call fails, and for that reason alone.
+// After a fault a call fails for that reason alone.
 cudaError_t CallScope::result(const Refusal& refusal) const {
-    if (report().sticky_error() != cudaSuccess) {
-        return report().sticky_error();
+    if (const cudaError_t fault = result(); fault != cudaSuccess) {
+        return fault;
     }
     last_error() = refusal.code;
     notify(CallFails{refusal.finding, refusal.code, current_call->is_result_ignored(),
@@ -90,8 +91,9 @@ cudaError_t CallScope::result(const Refusal& refusal) const {
 }
 
 cudaError_t& last_error() {
-    constinit thread_local cudaError_t error = cudaSuccess;
-    return error;
+    constinit thread_local cudaError_t of_host = cudaSuccess;
+    const NativeCall* call = NativeCall::current();
+    return call != nullptr ? call->warp.block.last_errors[call->warp.thread(call->lane)] : of_host;
 }
 
 } // namespace gpulab::emulator

@@ -13,6 +13,7 @@ struct Call {
     const char* function;
     Place place;
     bool has_result = true; // <<<>>> has none
+    bool fails_after_fault = true;
 
     // Whether the program throws the result away.
     bool is_result_ignored() const;
@@ -20,6 +21,8 @@ struct Call {
 };
 
 #define THIS_CALL (gpulab::emulator::Call{__func__, CALLER})
+// For a call that needs nothing of the device but its description.
+#define THIS_QUERY (gpulab::emulator::Call{__func__, CALLER, true, false})
 
 struct Refusal {
     cudaError_t code;
@@ -78,6 +81,7 @@ cudaError_t api_call(const Call& call, Body body) {
     return scope.result();
 }
 
+// Each thread has its own, in a kernel too.
 cudaError_t& last_error();
 
 // The callback that this thread is in, by where it was submitted.

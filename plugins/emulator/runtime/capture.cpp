@@ -37,6 +37,13 @@ void refuse_if_spoilt(const Capture& capture) {
     }
 }
 
+// Whether the default stream would have to wait for one of its streams.
+bool blocks_default_stream(const Capture& capture) {
+    return std::ranges::any_of(capture.last_nodes, [](const auto& stream) {
+        return (stream.first->flags & cudaStreamNonBlocking) == 0;
+    });
+}
+
 // The capture that the stream's next work goes into.
 Capture* capture_for_work(cudaStream_t stream) {
     for (Capture& each : captures()) {
@@ -44,7 +51,7 @@ Capture* capture_for_work(cudaStream_t stream) {
             refuse_if_spoilt(each);
             return &each;
         }
-        if (stream->is_legacy && (each.origin->flags & cudaStreamNonBlocking) == 0) {
+        if (stream->is_legacy && blocks_default_stream(each)) {
             spoil(each, cudaErrorStreamCaptureImplicit,
                   fmt::format("it uses the default stream during the capture that began{}",
                               at(each.begun_at)),
@@ -180,6 +187,10 @@ bool capture_wait(cudaStream_t stream, cudaEvent_t event) {
     Capture* of_stream = capture_for_work(stream);
     Capture* of_event = capture_of(event);
     if (of_event == nullptr) {
+        if (of_stream != nullptr && event->is_from_capture) {
+            of_stream->is_invalid = true;
+        }
+        refuse_if_capture_has_ended(event);
         if (of_stream != nullptr && event->is_recorded) {
             spoil(*of_stream, cudaErrorStreamCaptureIsolation,
                   "a captured stream waits for an event from outside the capture",
@@ -233,6 +244,24 @@ void refuse_wait_for_captured(cudaEvent_t event) {
         spoil(*running, cudaErrorCapturedEvent,
               "the event was recorded in a stream that is being captured",
               "Record it before or after cudaGraphLaunch.");
+    }
+    refuse_if_capture_has_ended(event);
+}
+
+void refuse_if_capture_has_ended(cudaEvent_t event) {
+    if (event->is_from_capture && !is_captured(event)) {
+        refuse(cudaErrorInvalidValue, "invalid_handle",
+               "the event was last recorded in a capture, and a launch of the graph does not "
+               "record it",
+               "Record it before or after cudaGraphLaunch, or capture it with "
+               "cudaEventRecordExternal.");
+    }
+}
+
+void refuse_question_about(cudaStream_t stream) {
+    if (stream->is_legacy && std::ranges::any_of(captures(), blocks_default_stream)) {
+        refuse(cudaErrorStreamCaptureImplicit, "invalid_argument",
+               "it asks about the default stream during a capture", "Name the captured stream.");
     }
 }
 

@@ -54,4 +54,8 @@ void refuse_wait_for_device();
 // For a call that only a relaxed capture allows.
 void refuse_during_capture();
 
+// These spoil nothing.
+void refuse_if_capture_has_ended(cudaEvent_t event);
+void refuse_question_about(cudaStream_t stream);
+
 } // namespace gpulab::emulator

@@ -50,6 +50,12 @@ Side classify(Region range, const char* role, bool is_symbol = false) {
         if (!buffer->holds(range)) {
             refuse_overrun(range, *buffer, name_of(*buffer), buffer->allocated_at, role);
         }
+        if (buffer->use == Use::heap && !is_in_kernel()) {
+            refuse(cudaErrorInvalidValue, "invalid_argument",
+                   fmt::format(
+                       "{} is from malloc or new in a kernel, and only kernels can use that", role),
+                   "Let a kernel copy it to or from memory that the host has allocated.");
+        }
         return buffer->is_on_host()       ? Side::pinned
                : buffer->host_may_touch() ? Side::managed
                                           : Side::device;
@@ -112,9 +118,11 @@ std::size_t fitting_bytes(Region range, std::size_t known_size, const char* verb
     return room;
 }
 
+// A single row needs no pitch.
 void check_pitch(const Rows& rows, CopySize size, cudaError_t code) {
-    if (rows.pitch != 0 && rows.pitch < size.row_bytes) {
-        refuse(code, "invalid_argument",
+    const bool is_single = size.rows * size.slices == 1;
+    if (rows.pitch < size.row_bytes && (rows.pitch != 0 || !is_single)) {
+        refuse(is_single ? cudaErrorInvalidValue : code, "invalid_argument",
                fmt::format("a row has {} bytes, but the pitch is {}", size.row_bytes, rows.pitch),
                "The pitch is the number of bytes from the start of one row to that of the next.");
     }
@@ -141,6 +149,7 @@ cudaPitchedPtr pitched(const Rows& rows, CopySize size) {
 }
 
 Rows part_of(const void* symbol, std::size_t offset, std::size_t bytes, bool is_direction_right) {
+    const KnownSizes known = std::exchange(known_sizes, {}); // a refusal must not leave them behind
     const Variable variable = checked_symbol(symbol);
     if (!is_direction_right) {
         refuse(cudaErrorInvalidMemcpyDirection, "wrong_direction",
@@ -153,6 +162,7 @@ Rows part_of(const void* symbol, std::size_t offset, std::size_t bytes, bool is_
                            offset, variable.name(), variable.size),
                "Make the variable larger, or copy less. Sizes are in bytes.");
     }
+    known_sizes = known;
     return {.start = variable.data() + offset, .is_symbol = true};
 }
 
@@ -188,9 +198,15 @@ void move_rows(Rows to, Rows from, CopySize size) {
         notify(transfer);
         std::memmove(transfer.to.data(), transfer.from.data(), size.row_bytes);
     }
-    // This may be how the host learns a variable's address.
-    if (std::uintptr_t value = 0; size.row_bytes == sizeof value) {
-        std::memcpy(&value, to.start, sizeof value);
+}
+
+// A pointer, or a small table of them, may be how the host learns a variable's address.
+void publish_addresses_in(Region copied) {
+    constexpr std::size_t largest_table = 4096;
+    std::uintptr_t value = 0;
+    for (std::size_t at = 0; copied.size <= largest_table && at + sizeof value <= copied.size;
+         at += sizeof value) {
+        std::memcpy(&value, copied.data() + at, sizeof value);
         publish_variable(value);
     }
 }
@@ -261,11 +277,16 @@ void copy(Rows to, Rows from, CopySize size, cudaMemcpyKind direction, Async str
                            from_side >= Side::managed,
                            to_side == Side::pageable || from_side == Side::pageable});
         move_rows(to, from, size);
+        if (from_side != Side::pageable) {
+            publish_addresses_in(row_of(to, size, 0));
+        }
     };
     submit(stream.value_or(nullptr),
            {call.function, call.place, run, cudaGraphNodeTypeMemcpy, parameters});
     const bool is_within_device = to_side == Side::device && from_side == Side::device;
-    if (stream ? to_side == Side::pageable && !is_captured(*stream) : !is_within_device) {
+    const bool is_within_host = to_side <= Side::pinned && from_side <= Side::pinned;
+    if (stream ? (to_side == Side::pageable || is_within_host) && !is_captured(*stream)
+               : !is_within_device) {
         wait_for(stream.value_or(nullptr));
     }
 }
@@ -274,7 +295,15 @@ void fill(Rows to, int value, CopySize size, Async stream, unsigned value_bytes)
     if (size.is_empty()) {
         return;
     }
-    check_pitch(to, size, cudaErrorInvalidValue);
+    if (size.rows * size.slices > 1) {
+        check_pitch(to, size, cudaErrorInvalidValue);
+    }
+    if (reinterpret_cast<std::uintptr_t>(to.start) % value_bytes != 0) {
+        refuse(
+            cudaErrorInvalidValue, "misaligned",
+            fmt::format("the destination is not aligned to its elements of {} bytes", value_bytes),
+            "Start at a whole element.");
+    }
     require_device_memory(extent(to, size), "the destination");
     const Call call = Call::current();
     const cudaMemsetParams parameters{const_cast<void*>(to.start),  to.pitch,

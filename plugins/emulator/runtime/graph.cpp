@@ -27,17 +27,16 @@ Graphs& all() {
 
 struct GraphMemory {
     void* data;
-    bool is_allocated = false;
+    std::shared_ptr<GraphMemory> while_allocated; // itself, so that it outlasts its graph
 
     explicit GraphMemory(void* memory) : data(memory) {}
     GraphMemory(const GraphMemory&) = delete;
     GraphMemory& operator=(const GraphMemory&) = delete;
 
-    // What is still allocated becomes an ordinary buffer.
     ~GraphMemory() {
         all().memory.erase(data);
         const std::optional<Buffer> buffer = buffer_near(reinterpret_cast<std::uintptr_t>(data));
-        if (!is_allocated && buffer && !buffer->freed_at) {
+        if (buffer && !buffer->freed_at) {
             release(*buffer, Call::current().place);
         }
     }
@@ -97,6 +96,16 @@ void destroy_graph(cudaGraph_t graph) {
 }
 
 cudaGraphNode_t add_node(cudaGraph_t graph, Nodes after, Operation operation) {
+    const auto frees_the_same = [&](cudaGraphNode_t other) {
+        return other->operation.type == cudaGraphNodeTypeMemFree &&
+               std::any_cast<void*>(other->operation.parameters) ==
+                   std::any_cast<void*>(operation.parameters);
+    };
+    if (operation.type == cudaGraphNodeTypeMemFree &&
+        std::ranges::any_of(graph->nodes, frees_the_same)) {
+        refuse(cudaErrorInvalidValue, "bad_free", "the graph already frees this memory",
+               "Free it once.");
+    }
     auto* node = new CUgraphNode_st{graph, std::move(operation), std::move(after), ++all().last_id};
     all().nodes.insert(node);
     return graph->nodes.emplace_back(node);
@@ -169,7 +178,7 @@ Operation allocation_of(void* memory) {
     const auto held = std::make_shared<GraphMemory>(memory);
     all().memory[memory] = held;
     return {cudaGraphNodeTypeMemAlloc, "cudaMallocAsync",
-            [held](cudaStream_t) { held->is_allocated = true; }};
+            [held](cudaStream_t) { held->while_allocated = held; }, memory};
 }
 
 Operation freeing_of(void* memory) {
@@ -180,12 +189,27 @@ Operation freeing_of(void* memory) {
                "Free it outside the graph, or allocate it inside.");
     }
     return {cudaGraphNodeTypeMemFree, "cudaFreeAsync",
-            [held](cudaStream_t) { held->is_allocated = false; }};
+            [held](cudaStream_t) { held->while_allocated = nullptr; }, memory};
+}
+
+void refuse_graph_with_memory(cudaGraph_t graph, const char* use) {
+    if (std::ranges::any_of(checked(graph)->nodes, [](cudaGraphNode_t node) {
+            return node->operation.type == cudaGraphNodeTypeMemAlloc ||
+                   node->operation.type == cudaGraphNodeTypeMemFree;
+        })) {
+        refuse(cudaErrorNotSupported, "invalid_argument",
+               fmt::format("a graph that allocates or frees memory cannot {}", use),
+               "Allocate the memory outside the graph.");
+    }
+}
+
+bool is_still_allocated(const Operation& allocation) {
+    return graph_memory_at(std::any_cast<void*>(allocation.parameters))->while_allocated != nullptr;
 }
 
 bool free_graph_memory(void* memory) {
     const std::shared_ptr<GraphMemory> held = graph_memory_at(memory);
-    if (held != nullptr && !std::exchange(held->is_allocated, false)) {
+    if (held != nullptr && std::exchange(held->while_allocated, nullptr) == nullptr) {
         refuse(cudaErrorInvalidValue, "bad_free",
                "the memory is a graph's, and is not allocated now",
                "Free it once after each launch of the graph that allocates it.");
@@ -199,6 +223,9 @@ void CUgraphExec_st::launch(cudaStream_t stream) const {
     for (const Step& step : steps) {
         if (step.is_enabled) {
             step.operation.run(stream);
+            if (step.operation.type == cudaGraphNodeTypeHost) { // as in submit_callback
+                wait_for(stream);
+            }
         }
     }
 }

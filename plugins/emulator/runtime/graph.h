@@ -71,6 +71,9 @@ Operation waiting_for(cudaEvent_t event);
 // Memory that a graph allocates has one address for all launches, so it stays until the graph goes.
 Operation allocation_of(void* memory);
 Operation freeing_of(void* memory);
+bool is_still_allocated(const Operation& allocation);
+// `use` continues the sentence "such a graph cannot ...".
+void refuse_graph_with_memory(cudaGraph_t graph, const char* use);
 // Does what cudaFree does to such memory. False for any other.
 bool free_graph_memory(void* memory);
 

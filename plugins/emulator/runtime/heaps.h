@@ -7,8 +7,9 @@
 
 namespace gpulab::emulator {
 
+constexpr std::size_t default_heap_bytes = std::size_t{8} << 20;
 // It may change until a kernel first allocates.
-inline constinit std::size_t device_heap_bytes = std::size_t{8} << 20;
+inline constinit std::size_t device_heap_bytes = default_heap_bytes;
 bool is_device_heap_in_use();
 void forget_device_heap();
 void allocate_in_kernel(NativeCall& call);

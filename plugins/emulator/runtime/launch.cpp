@@ -57,12 +57,7 @@ void check_cluster(const Kernel& kernel, const Shape& shape) {
                       cluster + " needs compute capability 9.0",
                       "Build the program with -arch=sm_90.");
     }
-    if (kernel.cluster &&
-        std::tie(x, y, z) != std::tie(kernel.cluster->x, kernel.cluster->y, kernel.cluster->z)) {
-        refuse_launch(cudaErrorInvalidClusterSize, "invalid_launch",
-                      cluster + " is not the one in its __cluster_dims__",
-                      "Give the size in only one of the two places.", kernel.place);
-    }
+    check_required_cluster(kernel, shape.cluster);
     if (shape.cluster.volume() > largest_cluster(kernel)) {
         refuse_launch(
             cudaErrorInvalidClusterSize, "invalid_launch",
@@ -88,6 +83,18 @@ const char* work_name(const Kernel& kernel) {
 }
 
 } // namespace
+
+void check_required_cluster(const Kernel& kernel, const Extent& cluster) {
+    const auto& [x, y, z] = cluster;
+    if (kernel.cluster &&
+        std::tie(x, y, z) != std::tie(kernel.cluster->x, kernel.cluster->y, kernel.cluster->z)) {
+        refuse_launch(
+            cudaErrorInvalidClusterSize, "invalid_launch",
+            fmt::format("its cluster of {} x {} x {} blocks is not the one in its __cluster_dims__",
+                        x, y, z),
+            "Give the size in only one of the two places.", kernel.place);
+    }
+}
 
 void check_shape(const Kernel& kernel, const Shape& shape) {
     const auto& [blocks, threads, shared_bytes, is_cooperative, cluster, starts_early] = shape;
@@ -184,9 +191,10 @@ int resident_blocks_per_multiprocessor(const Kernel& kernel, int threads,
         shared_bytes <=
             std::max<std::uint64_t>(kernel.most_dynamic_shared(),
                                     hardware::shared_per_block - kernel.static_shared_bytes);
-    return fits_a_block ? static_cast<int>(hardware::occupancy(
-                              threads, shared_bytes + kernel.static_shared_bytes))
-                        : 0;
+    return fits_a_block
+               ? static_cast<int>(hardware::occupancy(
+                     threads, shared_bytes + kernel.static_shared_bytes, kernel.shared_carveout))
+               : 0;
 }
 
 } // namespace gpulab::emulator

@@ -9,7 +9,8 @@ namespace gpulab::emulator {
 
 // In a call of the runtime API. Refuses a shape that a GPU would.
 void check_shape(const Kernel& kernel, const Shape& shape);
-// That, and then the launch as work of the stream.
+void check_required_cluster(const Kernel& kernel, const Extent& cluster);
+// Those checks, and then the launch as work of the stream.
 void submit_launch(cudaStream_t stream, Launch launch);
 
 unsigned largest_cluster(const Kernel& kernel);

@@ -129,7 +129,8 @@ Region take_from_shelf(std::size_t bytes) {
 std::optional<Buffer> new_buffer(std::uint64_t bytes, Use use, Place place,
                                  const BufferName* variable) {
     const std::lock_guard lock(heap().mutex);
-    if (bytes > hardware::memory - heap().used ||
+    const std::uint64_t device_bytes = Buffer{{}, use}.is_on_host() ? 0 : bytes;
+    if (device_bytes > hardware::memory - heap().used ||
         (bytes > most_poison && bytes > host_bytes_available())) {
         return std::nullopt;
     }
@@ -159,7 +160,7 @@ std::optional<Buffer> new_buffer(std::uint64_t bytes, Use use, Place place,
     std::ranges::fill(is_filled ? std::span(usable.data(), usable.size) : mapping.before(), poison);
     std::ranges::fill(mapping.after(), poison);
     heap().by_end.emplace(mapping.whole().end(), mapping);
-    heap().used += bytes;
+    heap().used += device_bytes;
     buffer_zone = buffer_zone.joined(mapping.whole());
     return mapping.buffer;
 }
@@ -214,7 +215,7 @@ void release(const Buffer& buffer, Place place) {
     }
     check(mapping);
     mapping.buffer.freed_at = place;
-    heap().used -= buffer.size;
+    heap().used -= buffer.is_on_host() ? 0 : buffer.size;
     if (!mapping.is_packed) {
         mprotect(mapping.usable.data(), mapping.usable.size, PROT_NONE);
         madvise(mapping.usable.data(), mapping.usable.size, MADV_DONTNEED);

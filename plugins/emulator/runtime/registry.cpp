@@ -111,6 +111,7 @@ void load(KnownKernel& known) {
                               : GPULAB_EMULATOR_DEFAULT_ARCHITECTURE;
     if (const auto [x, y, z] = symbol.function->cluster; x != 0) {
         kernel.cluster = {x, y, z};
+        kernel.has_cluster_dims = true;
     }
     kernel.most_threads = symbol.function->most_threads;
     kernel.static_shared_bytes = kernel.optimised->static_shared_bytes;

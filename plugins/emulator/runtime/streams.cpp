@@ -169,6 +169,10 @@ void submit_callback(cudaStream_t stream, cudaHostNodeParams callback) {
         running_callback = nullptr;
     };
     submit(stream, {"a callback", Call::current().place, run, cudaGraphNodeTypeHost, callback});
+    // A callback often wakes the host in some way of its own, which cannot be seen from here.
+    if (!is_captured(stream)) {
+        wait_for(stream);
+    }
 }
 
 // A kernel's own work runs in the order of its calls, which meets every wait.
@@ -177,6 +181,7 @@ void record_event(cudaEvent_t event, cudaStream_t stream) {
         return;
     }
     checked(event)->is_recorded = !capture_record(checked(event), checked(stream));
+    event->is_from_capture = !event->is_recorded;
     if (event->is_recorded) {
         notify(EventRecorded{event, checked(stream), Call::current().place});
         event->nanoseconds =

@@ -17,11 +17,13 @@ struct CUstream_st {
     unsigned long long id = 0;
     cudaAccessPolicyWindow window{};
     cudaSynchronizationPolicy policy = cudaSyncPolicyAuto;
+    cudaLaunchMemSyncDomain domain = cudaLaunchMemSyncDomainDefault;
 };
 
 struct CUevent_st {
     unsigned flags = 0;
     bool is_recorded = false;
+    bool is_from_capture = false; // its last record was captured
     std::uint64_t nanoseconds = 0;
 };
 

@@ -212,6 +212,22 @@ EXAMPLE(launches_from_kernels) {
     EXPECT(value[0] == 12);
 }
 
+__global__ void fail_to_launch(int* errors) {
+    if (threadIdx.x == 0) {
+        double_it<<<1, 2000>>>(errors);
+    }
+    __syncthreads();
+    errors[threadIdx.x] = cudaPeekAtLastError();
+}
+
+EXAMPLE(each_thread_has_its_own_last_error) {
+    const Array<int> errors(2);
+    EXPECT(cudaSetDevice(99) == cudaErrorInvalidDevice);
+    fail_to_launch<<<1, 2>>>(errors.data());
+    EXPECT(errors[0] == cudaErrorInvalidConfiguration && errors[1] == cudaSuccess);
+    EXPECT(cudaGetLastError() == cudaErrorInvalidDevice);
+}
+
 __global__ void wait_a_little(long long* waited) {
     const clock_t start = clock();
     const long long long_start = clock64();

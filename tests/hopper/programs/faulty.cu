@@ -208,6 +208,33 @@ EXAMPLE(used_before_its_allocation) {
     cudaMemsetAsync(data, 0, 128, user); // used_before_its_allocation: error missing_wait
 }
 
+static __global__ void set_to_one(int* value) {
+    *value = 1;
+}
+
+EXAMPLE(freeing_is_no_wait) {
+    int *answer, *pooled;
+    cudaMallocManaged(&answer, sizeof *answer);
+    cudaMallocAsync(&pooled, 128, nullptr);
+    set_to_one<<<1, 1>>>(answer);
+    cudaFree(nullptr);
+    cudaFree(pooled);
+    std::printf("%d\n", *answer); // freeing_is_no_wait: error missing_wait
+}
+
+static __global__ void allocate(void** memory) {
+    *memory = malloc(sizeof(int));
+}
+
+EXAMPLE(copy_from_heap) {
+    void** heap;
+    int value;
+    cudaMallocManaged(&heap, sizeof *heap);
+    allocate<<<1, 1>>>(heap);
+    cudaDeviceSynchronize();
+    cudaMemcpy(&value, *heap, 4, cudaMemcpyDefault); // copy_from_heap: warning invalid_argument
+}
+
 static cudaGraphExec_t graph_that_copies(int* data, cudaStream_t stream) {
     const int values[32] = {};
     cudaGraph_t graph;

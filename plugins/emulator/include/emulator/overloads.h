@@ -28,8 +28,10 @@ GPULAB_INLINE cudaError_t cudaMallocManaged(T** memory, size_t bytes,
     return cudaMallocManaged((void**)memory, bytes, flags);
 }
 template <class T>
-GPULAB_INLINE cudaError_t cudaMallocHost(T** memory, size_t bytes, unsigned /*flags*/ = 0) {
-    return static_cast<cudaError_t (&)(void**, size_t)>(cudaMallocHost)((void**)memory, bytes);
+GPULAB_INLINE cudaError_t cudaMallocHost(T** memory, size_t bytes, unsigned flags = 0) {
+    return flags != 0 ? cudaHostAlloc((void**)memory, bytes, flags)
+                      : static_cast<cudaError_t (&)(void**, size_t)>(cudaMallocHost)((void**)memory,
+                                                                                     bytes);
 }
 template <class T>
 GPULAB_INLINE cudaError_t cudaHostAlloc(T** memory, size_t bytes, unsigned flags) {

@@ -1,6 +1,8 @@
 // The runtime API for allocating and freeing.
 #include "allocation.h"
 
+#include "device.h"
+
 #include "../../engine/hardware.h"
 #include "../../engine/report.h"
 #include "../call.h"
@@ -128,10 +130,11 @@ cudaMemoryType type_of(std::uintptr_t address) {
     return variable && variable->is_published ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
 }
 
-// Freeing waits for the device.
+// Freeing waits for the device, unless the memory is a pool's or there is none.
 void wait_and_free(void* memory, bool is_on_host) {
     if (!is_in_kernel()) {
-        wait_for_device();
+        const bool waits = is_on_host || (memory != nullptr && !is_from_pool(memory));
+        waits ? wait_for_device() : refuse_during_capture();
     }
     free_buffer(memory, is_on_host);
     host_flags().erase(reinterpret_cast<std::uintptr_t>(memory));
@@ -202,8 +205,10 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     });
 }
 
-cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
+cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned flags) {
     return api_call(THIS_CALL, [&] {
+        check_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
+                               cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
         refuse_during_capture();
         const Region range(memory, bytes);
         if (memory == nullptr || bytes == 0) {
@@ -220,6 +225,7 @@ cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
             }
         }
         register_host_memory(range, Call::current().place);
+        host_flags()[range.start] = flags;
     });
 }
 
@@ -233,11 +239,13 @@ cudaError_t cudaHostUnregister(void* memory) {
         }
         wait_for_device();
         release(*buffer);
+        host_flags().erase(buffer->start);
     });
 }
 
-cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
     return api_call(THIS_CALL, [&] {
+        check_flags(flags, 0);
         pinned_buffer(on_host);
         required(on_device, "the place for the pointer") = on_host;
     });
@@ -253,7 +261,7 @@ cudaError_t cudaFreeHost(void* memory) {
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
     return api_call(THIS_CALL, [&] {
-        required(free, "the place for the free bytes") = free_bytes();
-        required(total, "the place for the total") = hardware::memory;
+        set_if_wanted(free, free_bytes());
+        set_if_wanted(total, hardware::memory);
     });
 }

@@ -43,6 +43,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
     return api_call(THIS_CALL, [&] {
+        refuse_question_about(checked(stream));
         required(status, "the place for the status") = status_of(capture_of(checked(stream)));
     });
 }
@@ -52,6 +53,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                      const cudaGraphNode_t** after, const cudaGraphEdgeData** edges,
                                      size_t* count) {
     return api_call(THIS_CALL, [&] {
+        refuse_question_about(checked(stream));
         const Capture* running = capture_of(checked(stream));
         required(status, "the place for the status") = status_of(running);
         if (running != nullptr) {

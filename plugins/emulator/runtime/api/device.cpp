@@ -35,6 +35,11 @@ std::size_t& limit_of(cudaLimit limit) {
         refuse(cudaErrorInvalidValue, "invalid_argument", "the limit is unknown",
                "Pass a cudaLimit.");
     }
+    if (limit == cudaLimitDevRuntimeSyncDepth && hardware::generation().architecture >= 90) {
+        refuse(cudaErrorUnsupportedLimit, "invalid_argument",
+               "from compute capability 9.0, a kernel cannot wait for those that it starts",
+               "Remove the call.");
+    }
     return limit == cudaLimitMallocHeapSize ? device_heap_bytes : preferences.limits[limit];
 }
 
@@ -67,10 +72,12 @@ void reset() {
         return;
     }
     for (const Buffer& buffer : live_buffers()) {
-        return_to_pool(buffer.data());
-        release(buffer, Call::current().place);
+        if (!is_from_pool(buffer.data())) {
+            release(buffer, Call::current().place);
+        }
     }
     forget_device_heap();
+    device_heap_bytes = default_heap_bytes;
     end_streams_and_events();
     reset_kernels_and_variables();
     preferences = {};
@@ -95,15 +102,15 @@ void gpulab::emulator::check_device(int device) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-    return api_call(THIS_CALL, [&] { required(count, "the place for the count") = 1; });
+    return api_call(THIS_QUERY, [&] { required(count, "the place for the count") = 1; });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-    return api_call(THIS_CALL, [&] { required(device, "the place for the device") = 0; });
+    return api_call(THIS_QUERY, [&] { required(device, "the place for the device") = 0; });
 }
 
 cudaError_t cudaSetDevice(int device) {
-    return api_call(THIS_CALL, [&] { check_device(device); });
+    return api_call(THIS_QUERY, [&] { check_device(device); });
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wish) {
@@ -151,12 +158,12 @@ cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-    return api_call(THIS_CALL,
+    return api_call(THIS_QUERY,
                     [&] { required(version, "the place for the version") = CUDART_VERSION; });
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
-    return api_call(THIS_CALL,
+    return api_call(THIS_QUERY,
                     [&] { required(version, "the place for the version") = CUDART_VERSION; });
 }
 

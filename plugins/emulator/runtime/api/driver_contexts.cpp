@@ -16,6 +16,7 @@ namespace {
 constinit std::atomic<bool> has_driver_started = false;
 CUctx_st primary_context;
 std::atomic<int> own_contexts = 0;
+std::atomic<int> primary_uses = 0;
 thread_local std::vector<CUcontext> context_stack;
 
 CUcontext current_context() {
@@ -96,6 +97,10 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
                                                                  NAMED(NOT_SUPPORTED),
                                                                  NAMED(UNKNOWN)};
 #undef NAMED
+    if (!std::string_view(cudaGetErrorName(static_cast<cudaError_t>(error))).starts_with("cuda")) {
+        set_if_wanted(name, nullptr);
+        return CUDA_ERROR_INVALID_VALUE;
+    }
     const auto* const found =
         std::ranges::find(names, error, &std::pair<CUresult, const char*>::first);
     set_if_wanted(name, found != std::end(names)
@@ -154,7 +159,14 @@ CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-    return driver_call(THIS_CALL, Needs::driver, [&] { return cudaInitDevice(device, 0, 0); });
+    return with_driver(THIS_CALL, [&] {
+        check_device(device);
+        if (primary_uses == 0 && !has_runtime_started) {
+            refuse(cudaErrorDeviceUninitialized, "invalid_handle", "the context is not retained",
+                   "Release it once for each cuDevicePrimaryCtxRetain.");
+        }
+        primary_uses = std::max(primary_uses - 1, 0);
+    });
 }
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
@@ -176,6 +188,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
     return with_driver(THIS_CALL, [&] {
         check_device(device);
         required(context, "the place for the context") = &primary_context;
+        ++primary_uses;
     });
 }
 
@@ -194,15 +207,18 @@ CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* /*options*/, unsigne
 CUresult cuCtxDestroy(CUcontext context) {
     return driver_call(THIS_CALL, Needs::driver, [&] {
         std::erase(context_stack, &required(context, "the context"));
-        return --own_contexts == 0 && !has_runtime_started ? cudaDeviceReset()
-                                                           : cudaDeviceSynchronize();
+        return --own_contexts == 0 && primary_uses == 0 && !has_runtime_started
+                   ? cudaDeviceReset()
+                   : cudaDeviceSynchronize();
     });
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
     return with_driver(THIS_CALL, [&] {
-        context_stack.resize(std::max<std::size_t>(context_stack.size(), 1));
-        context_stack.back() = context;
+        context_stack.resize(std::max<std::size_t>(context_stack.size(), 1) - 1);
+        if (context != nullptr) {
+            context_stack.push_back(context);
+        }
     });
 }
 

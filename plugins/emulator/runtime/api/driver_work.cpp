@@ -1,5 +1,6 @@
 // The driver API for memory, streams, events and kernels.
 #include "driver.h"
+#include "kernels.h"
 
 #include "../copy.h"
 #include "../launch.h"
@@ -31,8 +32,13 @@ CUresult cuCtxSynchronize() {
 }
 
 CUresult cuMemAlloc(CUdeviceptr* memory, size_t bytes) {
-    return driver_call(THIS_CALL, Needs::context,
-                       [&] { return cudaMalloc(reinterpret_cast<void**>(memory), bytes); });
+    return driver_call(THIS_CALL, Needs::context, [&] {
+        if (bytes == 0) {
+            refuse(cudaErrorInvalidValue, "invalid_argument", "the size is 0",
+                   "Allocate only if there is something to hold.");
+        }
+        return cudaMalloc(reinterpret_cast<void**>(memory), bytes);
+    });
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr* memory, size_t bytes, unsigned flags) {
@@ -253,19 +259,11 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, CUfunction 
     });
 }
 
-// `extra` is a list of keys and values, of which one may be all the arguments in a row.
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void** arguments, void** extra) {
     return driver_call(THIS_CALL, Needs::context, [&] {
-        std::vector<void*> addresses;
-        for (; extra != nullptr && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
-            for (const Parameter& parameter : *extra == CU_LAUNCH_PARAM_BUFFER_POINTER
-                                                  ? checked_kernel(function).parameters
-                                                  : std::vector<Parameter>()) {
-                addresses.push_back(static_cast<std::byte*>(extra[1]) + parameter.offset);
-            }
-        }
+        std::vector<void*> addresses = packed_arguments(checked_kernel(function), extra);
         return cudaLaunchKernel(static_cast<const void*>(function), {grid_x, grid_y, grid_z},
                                 {block_x, block_y, block_z},
                                 addresses.empty() ? arguments : addresses.data(), shared_bytes,

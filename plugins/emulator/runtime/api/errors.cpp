@@ -35,6 +35,11 @@ const char* cudaGetErrorString(cudaError_t error) {
         {cudaErrorInvalidDeviceFunction, "invalid device function"},
         {cudaErrorNoDevice, "no CUDA-capable device is detected"},
         {cudaErrorInvalidDevice, "invalid device ordinal"},
+        {cudaErrorDeviceUninitialized, "invalid device context"},
+        {cudaErrorFileNotFound, "file not found"},
+        {cudaErrorSymbolNotFound, "named symbol not found"},
+        {cudaErrorContextIsDestroyed, "context is destroyed"},
+        {cudaErrorInvalidPtx, "a PTX JIT compilation failed"},
         {cudaErrorUnsupportedLimit, "limit is not supported on this architecture"},
         {cudaErrorPeerAccessUnsupported, "peer access is not supported between these two devices"},
         {cudaErrorOperatingSystem, "OS call failed or operation not supported on this OS"},
@@ -79,12 +84,12 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaPeekAtLastError() {
-    const cudaError_t sticky = api_call(THIS_CALL, [] {
+    api_call(THIS_QUERY, [] {
         if (last_error() != cudaSuccess) {
             notify(ErrorRead{});
         }
     });
-    return sticky != cudaSuccess ? sticky : last_error();
+    return last_error();
 }
 
 cudaError_t cudaGetLastError() {

@@ -11,6 +11,8 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include <set>
+
 using namespace gpulab::emulator;
 
 namespace {
@@ -52,6 +54,10 @@ Operation described(const Parameters* parameters) {
 }
 
 Operation copy_operation(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
+    if (bytes == 0) {
+        refuse(cudaErrorInvalidValue, "invalid_argument", "the size is 0",
+               "Add an empty node in its place.");
+    }
     return operation_of(
         [&](cudaStream_t stream) { copy({to}, {from}, {bytes}, direction, stream); });
 }
@@ -59,7 +65,12 @@ Operation copy_operation(void* to, const void* from, std::size_t bytes, cudaMemc
 void add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, std::size_t count,
          Operation operation) {
     cudaGraphNode_t& added = required(node, "the place for the node");
-    added = add_node(graph, checked(graph, after, count), std::move(operation));
+    Nodes earlier = checked(graph, after, count);
+    if (std::set(earlier.begin(), earlier.end()).size() != count) {
+        refuse(cudaErrorInvalidValue, "invalid_argument", "a dependency is named twice",
+               "Name each node once.");
+    }
+    added = add_node(graph, std::move(earlier), std::move(operation));
 }
 
 [[noreturn]] void refuse_type() {
@@ -72,6 +83,13 @@ void replace(Operation& old, Operation operation) {
         refuse_type();
     }
     old = std::move(operation);
+}
+
+void replace_launch(Operation& old, const cudaKernelNodeParams* parameters) {
+    replace(old, operation_of([&](cudaStream_t stream) {
+                submit_kernel(stream, required(parameters, "the description"),
+                              std::any_cast<Launch>(&old.parameters));
+            }));
 }
 
 template <class Parameters>
@@ -111,13 +129,12 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
                                          const cudaKernelNodeParams* parameters) {
-    return api_call(THIS_CALL, [&] { replace(checked(node)->operation, described(parameters)); });
+    return api_call(THIS_CALL, [&] { replace_launch(checked(node)->operation, parameters); });
 }
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t ready, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* parameters) {
-    return api_call(THIS_CALL,
-                    [&] { replace(step_of(ready, node).operation, described(parameters)); });
+    return api_call(THIS_CALL, [&] { replace_launch(step_of(ready, node).operation, parameters); });
 }
 
 cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
@@ -244,6 +261,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                        const cudaGraphNode_t* after, size_t count,
                                        cudaGraph_t child) {
     return api_call(THIS_CALL, [&] {
+        refuse_graph_with_memory(child, "be a child graph");
         add(node, graph, after, count,
             {cudaGraphNodeTypeGraph, "a child graph",
              [ready = instantiate(child)](cudaStream_t stream) { ready.launch(stream); }});

@@ -73,8 +73,9 @@ void write_dot(cudaGraph_t graph, const char* path) {
 
 } // namespace
 
-cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
     return api_call(THIS_CALL, [&] {
+        check_flags(flags, 0);
         cudaGraph_t& created = required(graph, "the place for the graph");
         created = create_graph();
     });
@@ -83,7 +84,8 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
     return api_call(THIS_CALL, [&] {
         cudaGraph_t& created = required(clone, "the place for the clone");
-        created = clone_of(checked(graph));
+        refuse_graph_with_memory(graph, "be cloned");
+        created = clone_of(graph);
     });
 }
 
@@ -92,7 +94,10 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
-    return api_call(THIS_CALL, [&] { destroy_node(node); });
+    return api_call(THIS_CALL, [&] {
+        refuse_graph_with_memory(checked(node)->graph, "lose a node");
+        destroy_node(node);
+    });
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,

@@ -9,6 +9,7 @@
 
 #include "../../engine/report.h"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
@@ -64,7 +65,7 @@ void best_block_size(int* blocks, int* threads, const Kernel& kernel,
     }
 }
 
-Shape shape_of(const cudaLaunchConfig_t* config) {
+Shape shape_of(const Kernel& kernel, const cudaLaunchConfig_t* config) {
     const cudaLaunchConfig_t& given = required(config, "the configuration");
     Shape shape{extent(given.gridDim), extent(given.blockDim), given.dynamicSmemBytes};
     for (const auto& [id, value] : std::span(given.attrs, given.numAttrs)) {
@@ -74,9 +75,22 @@ Shape shape_of(const cudaLaunchConfig_t* config) {
         if (const auto [x, y, z] = value.clusterDim;
             id == cudaLaunchAttributeClusterDimension && (x | y | z) != 0) {
             shape.cluster = {x, y, z};
+            check_required_cluster(kernel, shape.cluster);
         }
     }
     return shape;
+}
+
+// A length of 0 takes the requirement away.
+void require_cluster_side(Kernel& kernel, int side, int length) {
+    if (kernel.has_cluster_dims) {
+        refuse(cudaErrorInvalidValue, "invalid_argument",
+               "the kernel's __cluster_dims__ cannot be changed",
+               "Give the size in only one of the two places.", {kernel.place});
+    }
+    Extent size = kernel.cluster.value_or(Extent{1, 1, 1});
+    *std::array{&size.x, &size.y, &size.z}[side] = length;
+    kernel.cluster = length > 0 ? std::optional(size) : std::nullopt;
 }
 
 // What the launch asks for that needs a GPU, or null. The other attributes are hints.
@@ -93,10 +107,29 @@ const char* unsupported_attribute(const cudaLaunchConfig_t* config) {
 
 } // namespace
 
-void gpulab::emulator::submit_kernel(cudaStream_t stream, const cudaKernelNodeParams& node) {
-    launch(checked_kernel(node.func),
-           {extent(node.gridDim), extent(node.blockDim), node.sharedMemBytes}, node.kernelParams,
-           stream);
+std::vector<void*> gpulab::emulator::packed_arguments(const Kernel& kernel, void** extra) {
+    std::vector<void*> addresses;
+    for (; extra != nullptr && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+        if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+            for (const Parameter& parameter : kernel.parameters) {
+                addresses.push_back(static_cast<std::byte*>(extra[1]) + parameter.offset);
+            }
+        }
+    }
+    return addresses;
+}
+
+void gpulab::emulator::submit_kernel(cudaStream_t stream, const cudaKernelNodeParams& node,
+                                     const Launch* earlier) {
+    Kernel& kernel = checked_kernel(node.func);
+    Shape shape{extent(node.gridDim), extent(node.blockDim), node.sharedMemBytes};
+    if (earlier != nullptr) {
+        shape.is_cooperative = earlier->shape.is_cooperative;
+        shape.starts_early = earlier->shape.starts_early;
+        shape.cluster = earlier->kernel->cluster ? shape.cluster : earlier->shape.cluster;
+    }
+    const std::vector<void*> packed = packed_arguments(kernel, node.extra);
+    launch(kernel, shape, packed.empty() ? node.kernelParams : packed.data(), stream);
 }
 
 cudaError_t gpulab::emulator::launch_from_kernel(const void* function, const void* arguments,
@@ -201,10 +234,7 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
             found.allows_large_clusters = value != 0;
         } else if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
                    attribute <= cudaFuncAttributeRequiredClusterDepth) {
-            Extent& size = found.cluster.emplace(found.cluster.value_or(Extent{1, 1, 1}));
-            *std::array{&size.x, &size.y,
-                        &size.z}[attribute - cudaFuncAttributeRequiredClusterWidth] =
-                std::max(value, 1);
+            require_cluster_side(found, attribute - cudaFuncAttributeRequiredClusterWidth, value);
         } else if (attribute < cudaFuncAttributeClusterDimMustBeSet ||
                    attribute > cudaFuncAttributeClusterSchedulingPolicyPreference) {
             refuse(cudaErrorInvalidValue, "invalid_argument", "the attribute is unknown",
@@ -266,11 +296,12 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
                     blocks, most),
                 "Ask about fewer or smaller blocks.");
         }
-        const hardware::Generation& generation = hardware::generation();
+        // As on a GPU, this leaves out what each block reserves, so fewer blocks may fit.
+        const unsigned unit = hardware::shared_unit();
+        const unsigned share =
+            hardware::generation().shared_per_multiprocessor / blocks / unit * unit;
         required(shared_bytes, "the place for the size") =
-            std::min(found.most_dynamic_shared(), generation.shared_per_multiprocessor / blocks -
-                                                      generation.reserved_shared_per_block() -
-                                                      found.static_shared_bytes);
+            std::min(found.most_dynamic_shared(), share - found.static_shared_bytes);
     });
 }
 
@@ -280,7 +311,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
         return report_unsupported(what, CALLER);
     }
     return api_call(THIS_CALL, [&] {
-        const Shape shape = shape_of(config);
+        const Shape shape = shape_of(checked_kernel(kernel), config);
         launch(checked_kernel(kernel), shape, arguments, config->stream);
     });
 }
@@ -297,14 +328,14 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
                                            const cudaLaunchConfig_t* config) {
     return api_call(THIS_CALL, [&] {
         const Kernel& found = checked_kernel(kernel);
-        const Shape shape = shape_of(config);
+        const Shape shape = shape_of(found, config);
         const unsigned blocks =
             hardware::multiprocessors *
             resident_blocks_per_multiprocessor(found, static_cast<int>(shape.threads.volume()),
                                                shape.shared_bytes);
         const unsigned size = std::max<unsigned>(found.cluster.value_or(shape.cluster).volume(), 1);
         required(clusters, "the place for the clusters") =
-            static_cast<int>((blocks + size - 1) / size);
+            static_cast<int>(std::max(blocks / size, std::min(blocks, 1U)));
     });
 }
 

@@ -100,6 +100,11 @@ std::uint64_t& figure_of(CUmemPoolHandle_st& pool, cudaMemPoolAttr attribute) {
 
 } // namespace
 
+bool gpulab::emulator::is_from_pool(void* memory) {
+    return std::ranges::any_of(pools().live,
+                               [&](cudaMemPool_t pool) { return pool->sizes.contains(memory); });
+}
+
 void gpulab::emulator::return_to_pool(void* memory) {
     for (cudaMemPool_t pool : pools().live) {
         if (const auto entry = pool->sizes.extract(memory)) {
@@ -160,6 +165,10 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
     return api_call(THIS_CALL, [&] {
         check_on_device(required(properties, "the description").location);
+        if (properties->allocType == cudaMemAllocationTypeInvalid) {
+            refuse(cudaErrorInvalidValue, "invalid_argument", "the pool has no type",
+                   "Set allocType to cudaMemAllocationTypePinned.");
+        }
         cudaMemPool_t& created = required(pool, "the place for the pool");
         created = *pools().live.insert(new CUmemPoolHandle_st{properties->maxSize}).first;
     });

@@ -143,7 +143,7 @@ cudaDeviceProp gpulab::emulator::device_properties() {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    return api_call(THIS_CALL, [&] {
+    return api_call(THIS_QUERY, [&] {
         check_device(device);
         Figures figures;
         describe(figures);
@@ -157,7 +157,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return api_call(THIS_CALL, [&] {
+    return api_call(THIS_QUERY, [&] {
         check_device(device);
         coverage.has_read_device_size = true;
         required(properties, "the place for the properties") = device_properties();

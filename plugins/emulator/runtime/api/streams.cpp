@@ -15,11 +15,10 @@ using namespace gpulab::emulator;
 
 namespace {
 
-// A callback often wakes the host in some way of its own, which cannot be seen from here.
-void call_back(cudaStream_t stream, cudaHostNodeParams callback) {
-    submit_callback(stream, callback);
-    if (!is_captured(stream)) {
-        wait_for(stream);
+void capture_external(cudaStream_t stream, const Operation& operation) {
+    if (!capture(checked(stream), operation)) {
+        refuse(cudaErrorIllegalState, "invalid_argument", "the stream is not being captured",
+               "Outside a capture, leave the flag out.");
     }
 }
 
@@ -95,6 +94,8 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID at
             checked(stream)->window = given.accessPolicyWindow;
         } else if (attribute == cudaStreamAttributeSynchronizationPolicy) {
             checked(stream)->policy = given.syncPolicy;
+        } else if (attribute == cudaLaunchAttributeMemSyncDomain) {
+            checked(stream)->domain = given.memSyncDomain;
         } else if (attribute == cudaStreamAttributePriority) {
             checked(stream)->priority =
                 std::clamp(given.priority, greatest_priority, least_priority);
@@ -112,6 +113,8 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID at
             found.accessPolicyWindow = checked(stream)->window;
         } else if (attribute == cudaStreamAttributeSynchronizationPolicy) {
             found.syncPolicy = checked(stream)->policy;
+        } else if (attribute == cudaLaunchAttributeMemSyncDomain) {
+            found.memSyncDomain = checked(stream)->domain;
         } else if (attribute == cudaStreamAttributePriority) {
             found.priority = checked(stream)->priority;
         } else {
@@ -124,6 +127,7 @@ cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
     return api_call(THIS_CALL, [&] {
         checked(to)->window = checked(from)->window;
         checked(to)->policy = checked(from)->policy;
+        checked(to)->domain = checked(from)->domain;
         checked(to)->priority = checked(from)->priority;
     });
 }
@@ -131,24 +135,26 @@ cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     return api_call(THIS_CALL, [&] {
         check_flags(flags, cudaEventWaitExternal);
-        if (flags != cudaEventWaitExternal || !capture(checked(stream), waiting_for(event))) {
-            make_wait(stream, event);
-        }
+        flags != 0 ? capture_external(stream, waiting_for(event)) : make_wait(stream, event);
     });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-    return api_call(THIS_CALL, [&] { call_back(stream, {function, data}); });
+    return api_call(THIS_CALL, [&] { submit_callback(stream, {function, data}); });
 }
 
 // This older kind of callback cannot be captured.
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
-                                  unsigned /*flags*/) {
+                                  unsigned flags) {
     return api_call(THIS_CALL, [&] {
+        check_flags(flags, 0);
         refuse_wait_for_captured(checked(stream));
+        if (report().sticky_error() != cudaSuccess && callback != nullptr) {
+            return callback(stream, report().sticky_error(), data);
+        }
         auto bound = [&] { callback(stream, cudaSuccess, data); };
         const cudaHostFn_t run = [](void* held) { (*static_cast<decltype(bound)*>(held))(); };
-        call_back(stream, {callback != nullptr ? run : nullptr, &bound});
+        submit_callback(stream, {callback != nullptr ? run : nullptr, &bound});
     });
 }
 
@@ -172,9 +178,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
     return api_call(THIS_CALL, [&] {
-        if (flags != cudaEventRecordExternal || !capture(checked(stream), recording_of(event))) {
-            record_event(event, stream);
-        }
+        check_flags(flags, cudaEventRecordExternal);
+        flags != 0 ? capture_external(stream, recording_of(event)) : record_event(event, stream);
     });
 }
 
@@ -189,6 +194,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {
     return api_call(THIS_CALL, [&] {
         for (cudaEvent_t event : {checked(stop), checked(start)}) {
+            refuse_if_capture_has_ended(event);
             if (is_captured(event)) {
                 refuse(cudaErrorCapturedEvent, "invalid_handle",
                        "an event was recorded in a stream that is being captured",
