@@ -20,6 +20,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Designated initialisers leave fields out on purpose.
 add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+# GCC otherwise spends a tenth of its time on collecting garbage.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=600000>)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPULAB_WERROR})
 
 # Parsing these is most of the work of compiling a small file.

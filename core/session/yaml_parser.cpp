@@ -19,7 +19,6 @@ namespace gpulab::host {
 namespace {
 
 using YAML::anchor_t;
-using YAML::Mark;
 
 class TreeBuilder : public YAML::EventHandler {
 public:
@@ -28,7 +27,7 @@ public:
 
     YamlPtr root() const { return root_; }
 
-    void OnDocumentStart(const Mark& mark) override {
+    void OnDocumentStart(const YAML::Mark& mark) override {
         // The parser never consumes a stray comma: it starts one empty document after another.
         if (source_.character(mark.pos) == ',') {
             throw SyntaxError{place(mark), "this comma is outside any [list] or {map}"};
@@ -40,7 +39,7 @@ public:
     }
     void OnDocumentEnd() override {}
 
-    void OnNull(const Mark& mark, anchor_t anchor) override {
+    void OnNull(const YAML::Mark& mark, anchor_t anchor) override {
         // The mark of a missing value is that of the next token, often on a later line.
         const bool after_key = !open_.empty() && open_.back().node.kind == YamlNode::Kind::map &&
                                open_.back().node.items.size() % 2 == 1;
@@ -50,7 +49,7 @@ public:
         close();
     }
 
-    void OnScalar(const Mark& mark, const std::string& tag, anchor_t anchor,
+    void OnScalar(const YAML::Mark& mark, const std::string& tag, anchor_t anchor,
                   const std::string& value) override {
         if (clean_text(value) != value) {
             mistakes_.add(place(mark),
@@ -62,7 +61,7 @@ public:
         close();
     }
 
-    void OnAlias(const Mark& mark, anchor_t anchor) override {
+    void OnAlias(const YAML::Mark& mark, anchor_t anchor) override {
         const auto found = anchors_.find(anchor);
         if (found == anchors_.end()) {
             throw SyntaxError{place(mark), "this alias is inside the anchor that it names"};
@@ -71,13 +70,13 @@ public:
         attach(found->second);
     }
 
-    void OnSequenceStart(const Mark& mark, const std::string& tag, anchor_t anchor,
+    void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, anchor_t anchor,
                          YAML::EmitterStyle::value) override {
         open({YamlNode::Kind::list, place(mark)}, tag, anchor);
     }
     void OnSequenceEnd() override { close(); }
 
-    void OnMapStart(const Mark& mark, const std::string& tag, anchor_t anchor,
+    void OnMapStart(const YAML::Mark& mark, const std::string& tag, anchor_t anchor,
                     YAML::EmitterStyle::value) override {
         open({YamlNode::Kind::map, place(mark)}, tag, anchor);
     }
@@ -101,7 +100,7 @@ private:
         std::size_t height;
     };
 
-    Place place(const Mark& mark) const { return source_.place(mark.pos); }
+    Place place(const YAML::Mark& mark) const { return source_.place(mark.pos); }
 
     void check_limits(const Place& at, std::size_t size, std::size_t height) {
         nodes_ += size;

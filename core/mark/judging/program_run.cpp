@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr const char* input_name = ".gpulab-input";
 constexpr const char* output_name = ".gpulab-output";
 constexpr const char* report_name = ".gpulab-report";
-constexpr const char* program_name = ".gpulab-program";
+constexpr const char* executable_name = ".gpulab-program";
 
 // The program may have put a link or a pipe there, and this process is outside the sandbox.
 std::optional<std::string> read_left_file(const fs::path& file, std::size_t most) {
@@ -56,7 +56,7 @@ std::vector<std::string> command_in(const fs::path& folder, const ProgramCase& r
     command.insert(command.end(),
                    {"/bin/sh", "-c",
                     fmt::format(R"(exec "$0" "$@" <{} >{})", input_name, output_name),
-                    folder / program_name});
+                    folder / executable_name});
     command.insert(command.end(), run.arguments.begin(), run.arguments.end());
     return command;
 }
@@ -100,9 +100,9 @@ MarkedRun run_marked_program(const fs::path& program, const ProgramCase& run,
     const TemporaryFolder folder = scratch_folder();
     write_scratch_files(folder.path(), run.inputs);
     write_scratch_files(folder.path(), {{input_name, run.standard_input}});
-    fs::copy_file(program, folder.path() / program_name);
+    fs::copy_file(program, folder.path() / executable_name);
     // A confined linker may not change a file's mode.
-    fs::permissions(folder.path() / program_name, fs::perms::owner_exec, fs::perm_options::add);
+    fs::permissions(folder.path() / executable_name, fs::perms::owner_exec, fs::perm_options::add);
 
     Confinement confinement = confine(rules, folder.path(), Access::write);
     // Other users share one /tmp, where two programs might choose the same name.

@@ -12,7 +12,7 @@ namespace {
 using Texel = gpulab_emulator_texel;
 
 // Weights have 8 fractional bits.
-constexpr int whole = 256;
+constexpr int full_weight = 256;
 constexpr int outside = -1;
 
 // Along one axis: two neighbours, and the weight of the second.
@@ -108,9 +108,9 @@ Span span_at(const Texture& texture, const Image& image, int axis, float coordin
     if (!is_linear) {
         return {{addressed(static_cast<std::int64_t>(std::floor(scaled)), size, mode)}};
     }
-    const auto fixed = static_cast<std::int64_t>(std::floor((scaled - 0.5) * whole + 0.5));
+    const auto fixed = static_cast<std::int64_t>(std::floor((scaled - 0.5) * full_weight + 0.5));
     return {{addressed(fixed >> 8, size, mode), addressed((fixed >> 8) + 1, size, mode)},
-            static_cast<int>(fixed & (whole - 1))};
+            static_cast<int>(fixed & (full_weight - 1))};
 }
 
 class Blend {
@@ -139,11 +139,13 @@ private:
 
 // An H100 shares the whole weight out along z, then x, then y, and rounds each share to 8 bits.
 int corner_weight(const std::array<Span, 3>& spans, int x, int y, int z) {
-    const auto share = [](int total, int part) { return (total * part + whole / 2) / whole; };
-    const int slice = z != 0 ? spans[2].weight : whole - spans[2].weight;
+    const auto share = [](int total, int part) {
+        return (total * part + full_weight / 2) / full_weight;
+    };
+    const int slice = z != 0 ? spans[2].weight : full_weight - spans[2].weight;
     const int right = share(slice, spans[0].weight);
     const int column = x != 0 ? right : slice - right;
-    const int diagonal = share(column, x != 0 ? spans[1].weight : whole - spans[1].weight);
+    const int diagonal = share(column, x != 0 ? spans[1].weight : full_weight - spans[1].weight);
     return x == y ? diagonal : column - diagonal;
 }
 
@@ -167,7 +169,7 @@ Texel sample_image(const Texture& texture, const Image& image, std::array<float,
         // A NaN or an infinity with no weight must not spread.
         if (const int weight = corner_weight(spans, i, j, k); weight != 0) {
             blend.add(texel_at(texture, image, x.index[i], y.index[j], z.index[k]),
-                      weight / double{whole});
+                      weight / double{full_weight});
         }
     }
     if (texture.format.f == cudaChannelFormatKindUnsigned) {
@@ -207,15 +209,16 @@ Texel Texture::sample(std::array<float, 3> place, int layer, float level) const 
                       sampling.maxMipmapLevelClamp);
     level = std::fmin(std::fmax(level, 0.0F), static_cast<float>(levels.size() - 1));
     const bool is_linear = sampling.mipmapFilterMode == cudaFilterModeLinear && gives_floats();
-    const long fixed = is_linear ? std::lround(level * whole) : std::lround(level) * whole;
-    const Texel finer = sample_image(*this, levels[fixed / whole], place, layer);
-    if (fixed % whole == 0) {
+    const long fixed =
+        is_linear ? std::lround(level * full_weight) : std::lround(level) * full_weight;
+    const Texel finer = sample_image(*this, levels[fixed / full_weight], place, layer);
+    if (fixed % full_weight == 0) {
         return finer;
     }
-    const double weight = static_cast<double>(fixed % whole) / whole;
+    const double weight = static_cast<double>(fixed % full_weight) / full_weight;
     Blend blend;
     blend.add(finer, 1 - weight);
-    blend.add(sample_image(*this, levels[fixed / whole + 1], place, layer), weight);
+    blend.add(sample_image(*this, levels[fixed / full_weight + 1], place, layer), weight);
     return blend.result();
 }
 
