@@ -12,7 +12,8 @@ constexpr std::size_t most_tokens = 400;
 constexpr unsigned most_expansions = 200;
 
 bool is_in_word(char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || (letter & 0x80) != 0;
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||
+           (letter & 0x80) != 0;
 }
 
 std::deque<std::string> tokens_of(const std::string& text) {
