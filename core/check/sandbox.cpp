@@ -4,6 +4,7 @@
 #include "common/errors.h"
 #include "common/files.h"
 #include "common/names.h"
+#include "common/shell.h"
 #include "process/other_user.h"
 #include "process/tool.h"
 #include "worker/libraries.h"
@@ -145,8 +146,6 @@ View view_for(std::span<const Suite* const> suites, std::span<const fs::path> gi
     }
     return view;
 }
-
-using Words = std::vector<std::string>;
 
 void add_each(Words& words, const char* option, const Paths& paths) {
     for (const fs::path& path : paths) {

@@ -14,8 +14,6 @@ namespace gpulab::host {
 
 namespace {
 
-using Words = std::vector<std::string>;
-
 std::pair<const LabDescription*, const ExerciseDescription*> find_exercise(const Catalog& catalog,
                                                                            std::string_view name) {
     const std::size_t slash = std::min(name.find('/'), name.size());

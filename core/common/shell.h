@@ -7,6 +7,8 @@
 
 namespace gpulab::host {
 
+using Words = std::vector<std::string>;
+
 // Plain words stay bare, so that commands remain easy to read.
 std::string shell_quote(std::string_view word);
 

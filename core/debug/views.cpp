@@ -89,15 +89,16 @@ std::string cells_view(const Json& cells, const Json& threads, std::size_t first
     }
     const std::size_t columns =
         std::min(std::bit_floor(std::max<std::size_t>(84 / (widest + 1), 1)), width);
-    const std::size_t margin = std::max<std::size_t>(threads.back().value("name", "").size(), 6);
-    std::string text = fmt::format("{:>{}} |", "thread", margin);
+    const std::size_t name_width =
+        std::max<std::size_t>(threads.back().value("name", "").size(), 6);
+    std::string text = fmt::format("{:>{}} |", "thread", name_width);
     for (std::size_t column = 0; column < std::min(columns, texts.size()); ++column) {
         text += fmt::format(" {:>{}}", fmt::format("+{}", column),
                             std::max<std::size_t>(widest, columns > 10 ? 3 : 2));
     }
     for (std::size_t i = 0, column = 0; i < texts.size(); ++i, ++column) {
         if (i == 0 || column == columns || (first + i) % width == 0) {
-            text += fmt::format("\n{:>{}} |", threads[first + i].value("name", ""), margin);
+            text += fmt::format("\n{:>{}} |", threads[first + i].value("name", ""), name_width);
             column = 0;
         }
         text +=

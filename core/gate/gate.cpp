@@ -20,7 +20,7 @@ struct DeviceLimit {
     bool in_bytes;
 };
 
-constexpr std::array<DeviceLimit, 4> limits{{
+constexpr std::array<DeviceLimit, 4> device_limits{{
     {"max_threads_per_block", &Capabilities::max_threads_per_block, "threads per block", false},
     {"shared_memory_per_block", &Capabilities::shared_memory_per_block,
      "of shared memory per block", true},
@@ -95,7 +95,7 @@ std::optional<Shortfall> shortfall_of(const Need& need, const Capabilities& has,
         return Shortfall{fmt::format("compute capability {:.1f}", needed),
                          fmt::format("but {} has {:.1f}", device, has.compute_capability)};
     }
-    if (const DeviceLimit* limit = find_by_name(limits, need.capability)) {
+    if (const DeviceLimit* limit = find_by_name(device_limits, need.capability)) {
         return shortfall_of(*limit, need.value, has.*limit->field, device);
     }
     return Shortfall{in_quotes(need.capability), "which this version of gpulab does not know"};
@@ -107,7 +107,7 @@ Named<Scalar> list_capabilities(const Capabilities& capabilities) {
     Named<Scalar> list{{"kind", capabilities.kind},
                        {"compute_capability", capabilities.compute_capability},
                        {"cooperative_launch", capabilities.cooperative_launch}};
-    for (const DeviceLimit& limit : limits) {
+    for (const DeviceLimit& limit : device_limits) {
         list.emplace_back(limit.name, capabilities.*limit.field);
     }
     return list;
@@ -131,7 +131,7 @@ Need parse_need(std::string_view capability, std::string_view value) {
                              level && *level >= 0 && *level < 30 ? level : std::nullopt,
                              "a version such as 8.0");
     }
-    if (const DeviceLimit* limit = find_by_name(limits, name)) {
+    if (const DeviceLimit* limit = find_by_name(device_limits, name)) {
         return limit->in_bytes
                    ? need_or_throw(name, value, parse_bytes(value), "a size such as 48KiB or 4GiB")
                    : need_or_throw(name, value, parse_unsigned(value), "a whole number");
@@ -149,7 +149,7 @@ Capabilities assume(Capabilities actual, std::span<const Need> assumptions) {
         } else if (name == "compute_capability") {
             actual.compute_capability =
                 std::min(actual.compute_capability, as_real(value).value_or(0));
-        } else if (const DeviceLimit* limit = find_by_name(limits, name)) {
+        } else if (const DeviceLimit* limit = find_by_name(device_limits, name)) {
             std::uint64_t& has = actual.*limit->field;
             has = std::min(has, static_cast<std::uint64_t>(as_integer(value).value_or(0)));
         }

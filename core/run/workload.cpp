@@ -10,8 +10,6 @@ namespace gpulab::host {
 
 namespace {
 
-using Words = std::vector<std::string>;
-
 void add_option(Words& words, const char* name, std::string value) {
     words.emplace_back(name);
     words.push_back(std::move(value));

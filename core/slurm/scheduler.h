@@ -2,13 +2,13 @@
 // Each function throws MachineError if its command is not installed.
 #pragma once
 
+#include "common/shell.h"
+
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace gpulab::host {
-
-using Words = std::vector<std::string>;
 
 struct Jobs {
     Words ids;             // an array has one for all of its tasks

@@ -35,7 +35,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(gpulab_emulator PRIVATE -mpopcnt -mprefer-vector-width=512)
 endif()
 target_link_options(gpulab_emulator PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete,-Bsymbolic-functions)
-gpulab_compile_by_folder(gpulab_emulator runtime,api,debugger checks,performance,emulator)
+gpulab_compile_by_folder(gpulab_emulator runtime,api checks,performance,emulator)
 target_precompile_headers(gpulab_emulator PRIVATE
     ${GPULAB_COMMON_HEADERS} <condition_variable> <deque> <queue> <random> <fmt/format.h>)
 
@@ -56,7 +56,7 @@ target_link_options(gpulab_emulator_cc PRIVATE -fno-sanitize=all)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
     target_compile_definitions(gpulab_emulator_cc PRIVATE GPULAB_IS_SANITIZED)
 endif()
-gpulab_compile_by_folder(gpulab_emulator_cc compiler,front_end,passes)
+gpulab_compile_by_folder(gpulab_emulator_cc)
 set_target_properties(gpulab_emulator_cc PROPERTIES
     OUTPUT_NAME gpulab-emulator-cc
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})

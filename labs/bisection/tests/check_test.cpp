@@ -8,7 +8,7 @@ using gpulab::test::has;
 namespace {
 
 // Its eigenvalues are 1, 3, 3 and 4, and its norm is 4.
-const Matrix matrix{{2, 2, 3, 4}, {1, 0, 0, 0}};
+const Matrix example{{2, 2, 3, 4}, {1, 0, 0, 0}};
 constexpr double eps_norm = 0x1p-52 * 4;
 
 // The first complaint, if any. The "device" is host memory.
@@ -21,7 +21,7 @@ std::string complaint(std::vector<double> answers, Indices found = {0, 4},
         }};
     gpulab::detail::services = &services;
     gpulab::Checks checks;
-    check_answers(checks, matrix, problem, error_bound(matrix, problem, Promise::ours),
+    check_answers(checks, example, problem, error_bound(example, problem, Promise::ours),
                   {"found", &found, 1},
                   gpulab::Buffer<double>("eigenvalues", answers.data(), answers.size()));
     return checks.failures().empty() ? "" : checks.failures().front();

@@ -9,7 +9,7 @@ namespace {
 
 // Beyond these, the oldest work of a stream counts as finished, and further rows of a copy go
 // unseen.
-constexpr std::size_t most_work = 64;
+constexpr std::size_t longest_queue = 64;
 constexpr std::size_t most_touches = 256;
 
 void join(std::vector<std::uint64_t>& clock, const std::vector<std::uint64_t>& other) {
@@ -53,7 +53,7 @@ void Timeline::on(const WorkStarts& event) {
         std::ranges::find(streams_, event.stream, &Stream::handle) - streams_.begin();
     stream.clock.resize(std::max(stream.clock.size(), place + 1));
     stream.clock[place] = ++count_;
-    if (stream.work.size() == most_work) {
+    if (stream.work.size() == longest_queue) {
         stream.work.pop_front();
     }
     const Record first = history.next_epoch();

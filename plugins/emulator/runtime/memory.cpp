@@ -15,7 +15,7 @@
 namespace gpulab::emulator {
 namespace {
 
-constexpr std::size_t alignment = 256;
+constexpr std::size_t buffer_alignment = 256;
 constexpr std::size_t fault_zone_bytes = std::size_t{1} << 20;
 constexpr std::size_t most_freed = 1024;
 
@@ -134,11 +134,12 @@ std::optional<Buffer> new_buffer(std::uint64_t bytes, Use use, Place place,
         (bytes > most_poison && bytes > host_bytes_available())) {
         return std::nullopt;
     }
-    const std::size_t padded = round_up(bytes, alignment);
+    const std::size_t padded = round_up(bytes, buffer_alignment);
     const std::size_t pages = round_up(padded, sysconf(_SC_PAGESIZE));
     const bool is_packed = heap().mapped >= most_mapped && bytes <= most_packed_bytes;
-    Region usable = is_packed ? take_from_shelf(round_up(bytes + alignment / 2, alignment))
-                              : map_between_guards(pages);
+    Region usable = is_packed
+                        ? take_from_shelf(round_up(bytes + buffer_alignment / 2, buffer_alignment))
+                        : map_between_guards(pages);
     if (usable.start == 0 && !is_packed) {
         heap().unmap_freed(0);
         usable = map_between_guards(pages);

@@ -9,8 +9,6 @@
 #include <source_owner.h>
 
 namespace gpulab::emulator {
-// It keeps Clang's names apart from LLVM's, which other files of this unit use.
-namespace dialect {
 namespace {
 
 using namespace clang;
@@ -273,10 +271,8 @@ std::string with_registers_escaped(std::string_view literal) {
 }
 
 } // namespace
-} // namespace dialect
 
-void accept_plain_registers(clang::Preprocessor& preprocessor) {
-    using namespace dialect;
+void accept_plain_registers(Preprocessor& preprocessor) {
     preprocessor.setTokenWatcher([&preprocessor, is_in_text = false](const Token& token) mutable {
         is_in_text = token.is(tok::kw_asm) ||
                      (is_in_text && !token.isOneOf(tok::colon, tok::coloncolon, tok::r_paren));
@@ -295,8 +291,8 @@ void accept_plain_registers(clang::Preprocessor& preprocessor) {
     });
 }
 
-std::unique_ptr<clang::ASTConsumer> make_annotator() {
-    return std::make_unique<dialect::Annotator>();
+std::unique_ptr<ASTConsumer> make_annotator() {
+    return std::make_unique<Annotator>();
 }
 
 } // namespace gpulab::emulator

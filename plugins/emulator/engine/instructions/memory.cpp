@@ -1,6 +1,8 @@
 // Loads and stores.
 #include "accesses.h"
 
+#include <ranges>
+
 namespace gpulab::emulator {
 namespace {
 
