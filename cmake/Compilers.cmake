@@ -28,6 +28,11 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPULAB_WERROR})
 set(GPULAB_COMMON_HEADERS <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory>
     <mutex> <optional> <ranges> <set> <span> <sstream> <string> <thread> <variant> <vector>)
 
+# For code where little of a run's time goes. It compiles in two thirds of the time.
+function(gpulab_optimize_lightly target)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # Compiles the target's files of each folder as one, so that their templates are made only once.
 # Two files of a folder therefore cannot give the same name to different things. Each further
 # argument, such as "check,mark", lists folders that count as one.

@@ -114,7 +114,8 @@ build() {
         if [[ ! -f $folder/build.ninja || $(gpus_of "$folder") != "${gpus:-all}" ]] || (($# > 0)); then
             cmake --preset "$preset" "-DGPULAB_GPUS=${gpus:-all}" "$@" || exit
         fi
-        cmake --build --preset "$preset" --target "${targets[@]}"
+        # Ninja's own choice of more jobs than cores makes these large units slower.
+        cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}"
     ) >&2 || fail "the build failed."
 }
 

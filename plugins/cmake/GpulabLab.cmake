@@ -28,6 +28,7 @@ function(gpulab_add_lab name)
         set_target_properties(${name}_lab PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
         if(TARGET gpulab_sdk) # in gpulab's own tree
             target_precompile_headers(${name}_lab REUSE_FROM gpulab_sdk)
+            gpulab_optimize_lightly(${name}_lab)
         endif()
     endif()
 

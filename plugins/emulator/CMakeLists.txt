@@ -13,31 +13,42 @@ add_library(gpulab_ptx STATIC ${ptx_sources})
 set_target_properties(gpulab_ptx PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(gpulab_ptx PRIVATE Boost::headers)
 gpulab_compile_by_folder(gpulab_ptx)
+gpulab_optimize_lightly(gpulab_ptx)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.cpp runtime/*.cpp checks/*.cpp performance/*.cpp debugger/*.cpp)
-add_library(gpulab_emulator SHARED ${sources} listeners.cpp)
+# What runs for each instruction is optimised in full. It comes first in the library, so that the
+# linker takes its copy of a template.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.cpp checks/*.cpp performance/*.cpp)
+add_library(gpulab_engine OBJECT ${sources} listeners.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cpp debugger/*.cpp)
+add_library(gpulab_emulator SHARED $<TARGET_OBJECTS:gpulab_engine> ${sources})
 add_library(gpulab::emulator ALIAS gpulab_emulator)
 set_target_properties(gpulab_emulator PROPERTIES
     EXPORT_NAME emulator
-    VISIBILITY_INLINES_HIDDEN ON
     INSTALL_RPATH $ORIGIN
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
 install(TARGETS gpulab_emulator EXPORT gpulab DESTINATION ${GPULAB_LIB_DIR})
 
-target_link_libraries(gpulab_emulator
-    PRIVATE gpulab_ptx gpulab_backend gpulab_support Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-            ${GPULAB_LIBDW_LIBRARY} ${GPULAB_LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
-target_include_directories(gpulab_emulator SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE_DIR})
-# A register holds any type. The other flags let loops over lanes be vectorised, and change no result.
-target_compile_options(gpulab_emulator PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
-    -ftree-vectorize "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    target_compile_options(gpulab_emulator PRIVATE -mpopcnt -mprefer-vector-width=512)
-endif()
-target_link_options(gpulab_emulator PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete,-Bsymbolic-functions)
-gpulab_compile_by_folder(gpulab_emulator runtime,api checks,performance,emulator)
-target_precompile_headers(gpulab_emulator PRIVATE
+foreach(target gpulab_engine gpulab_emulator)
+    set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+    target_link_libraries(${target}
+        PRIVATE gpulab_ptx gpulab_backend gpulab_support Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+                ${GPULAB_LIBDW_LIBRARY} ${GPULAB_LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
+    target_include_directories(${target} SYSTEM PRIVATE ${GPULAB_LIBDW_INCLUDE_DIR})
+    # A register holds any type. The other flags let loops over lanes be vectorised, and change no result.
+    target_compile_options(${target} PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
+        -ftree-vectorize "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+        target_compile_options(${target} PRIVATE -mpopcnt -mprefer-vector-width=512)
+    endif()
+endforeach()
+target_include_directories(gpulab_engine PRIVATE include)
+gpulab_compile_by_folder(gpulab_engine checks,performance,emulator)
+gpulab_compile_by_folder(gpulab_emulator runtime,api,debugger)
+gpulab_optimize_lightly(gpulab_emulator)
+target_precompile_headers(gpulab_engine PRIVATE
     ${GPULAB_COMMON_HEADERS} <condition_variable> <deque> <queue> <random> <fmt/format.h>)
+target_precompile_headers(gpulab_emulator REUSE_FROM gpulab_engine)
+target_link_options(gpulab_emulator PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete,-Bsymbolic-functions)
 
 target_include_directories(gpulab_emulator PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -56,7 +67,7 @@ target_link_options(gpulab_emulator_cc PRIVATE -fno-sanitize=all)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
     target_compile_definitions(gpulab_emulator_cc PRIVATE GPULAB_IS_SANITIZED)
 endif()
-gpulab_compile_by_folder(gpulab_emulator_cc)
+gpulab_compile_by_folder(gpulab_emulator_cc passes,compiler)
 set_target_properties(gpulab_emulator_cc PROPERTIES
     OUTPUT_NAME gpulab-emulator-cc
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})

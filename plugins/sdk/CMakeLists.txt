@@ -15,6 +15,7 @@ target_include_directories(gpulab_sdk PRIVATE
 # The labs use this precompiled header too.
 target_precompile_headers(gpulab_sdk PRIVATE ${GPULAB_COMMON_HEADERS} <gpulab/lab.h>)
 gpulab_compile_by_folder(gpulab_sdk)
+gpulab_optimize_lightly(gpulab_sdk)
 # A lab's tests link the rest without a plugin's contents.
 set_source_files_properties(entry.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Only its headers: linking the target would make every lab outside this repository need it too.

@@ -18,6 +18,7 @@ function(gpulab_add_emulator_library name)
     add_library(${target} SHARED ${arg_SOURCES})
     target_include_directories(${target} PRIVATE include)
     target_link_libraries(${target} PRIVATE gpulab_emulator ${arg_LIBRARIES})
+    gpulab_compile_by_folder(${target})
     set_target_properties(${target} PROPERTIES
         INSTALL_RPATH $ORIGIN
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
