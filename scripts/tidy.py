@@ -35,7 +35,7 @@ INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 def flags_of(entry: dict[str, str], build: Path) -> list[str]:
     """The compiler's flags, less those that only GCC's precompiled headers and code need."""
     needless = r" -Winvalid-pch .*-include \S*cmake_pch.hxx| -O\w| -o \S+| -c .*$"
-    needless += r"| -fvect-cost-model=\w+| -fpeel-loops| --param=\S+"
+    needless += r"| -fvect-cost-model=\w+| -fpeel-loops| --param=\S+| --precompiled=\S+"
     flags = shlex.split(re.sub(needless, "", entry["command"]))[1:]
     flags += ["-isystem", str(build / "include/gpulab-emulator/cccl"), *EXTRA_FLAGS]
     return flags + (KERNEL_FLAGS if entry["file"].endswith(".cu") else [])

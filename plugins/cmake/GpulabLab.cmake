@@ -149,6 +149,11 @@ function(_gpulab_add_plugin name backend)
     if(arg_JOIN_FILES)
         _gpulab_join_variants(file ${target} ${ARGN})
         cmake_language(CALL _gpulab_add_${backend}_source ${target} ${file})
+        if(backend STREQUAL "emulator" AND TARGET gpulab_precompile) # in gpulab's own tree
+            add_dependencies(${target} gpulab_precompile)
+            set_source_files_properties(${file} PROPERTIES
+                COMPILE_OPTIONS --precompiled=$<TARGET_OBJECTS:gpulab_kernel_headers>)
+        endif()
         return()
     endif()
     foreach(variant IN LISTS ARGN)

@@ -73,5 +73,15 @@ set_target_properties(gpulab_emulator_cc PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULAB_LIB_DIR})
 install(TARGETS gpulab_emulator_cc DESTINATION ${GPULAB_LIB_DIR})
 
+# The headers that every lab's variants start with, precompiled with the flags that those get.
+set(headers ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cu)
+file(CONFIGURE OUTPUT ${headers} CONTENT "#include <gpulab/kernel.h>\n")
+add_library(gpulab_kernel_headers OBJECT)
+target_link_libraries(gpulab_kernel_headers PRIVATE gpulab::abi gpulab::emulator)
+target_compile_options(gpulab_kernel_headers PRIVATE --precompile)
+_gpulab_add_emulator_source(gpulab_kernel_headers ${headers})
+# A lab's sources would wait for no object file, but they wait for this.
+add_custom_target(gpulab_precompile DEPENDS $<TARGET_OBJECTS:gpulab_kernel_headers> gpulab_kernel_headers)
+
 add_subdirectory(libraries)
 add_subdirectory(toolkit)

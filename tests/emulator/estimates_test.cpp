@@ -19,7 +19,8 @@ struct Estimated : Outcome {
 Estimated estimate(const TempDir& folder, Arguments arguments) {
     arguments.insert(arguments.begin(), {"profile", "--checks", "none", "--json", "out.json"});
     Estimated run{
-        run_gpulab(arguments, {folder.path(), {"XDG_CACHE_HOME=" + folder.path().string(), "CUDACXX=/no/nvcc"}})};
+        run_gpulab(arguments, {folder.path(),
+                               {"XDG_CACHE_HOME=" + folder.path().string(), "CUDACXX=/no/nvcc"}})};
     const Json json =
         exists(folder / "out.json") ? Json::parse(read_file(folder / "out.json")) : Json::object();
     for (const Json& launch : json.value("launches", Json::array())) {

@@ -23,7 +23,8 @@ struct Profiled : Outcome {
 Profiled profile(const TempDir& folder, Arguments arguments) {
     arguments.insert(arguments.begin(), {"profile", "--json", "out.json"});
     Profiled run{
-        run_gpulab(arguments, {folder.path(), {"XDG_CACHE_HOME=" + folder.path().string(), "CUDACXX=/no/nvcc"}})};
+        run_gpulab(arguments, {folder.path(),
+                               {"XDG_CACHE_HOME=" + folder.path().string(), "CUDACXX=/no/nvcc"}})};
     REQUIRE_MESSAGE(exists(folder / "out.json"), run.err);
     run.json = Json::parse(read_file(folder / "out.json"));
     return run;

@@ -127,7 +127,8 @@ public:
         auto device = std::async(std::launch::async, [&] {
             checked(precompile(device_command(), unsupported_, job_.output + ".device.pch"));
         });
-        checked(precompile(host_command({}), unsupported_, job_.output + ".host.pch"));
+        checked(precompile(host_command(dependency_flags(job_.output)), unsupported_,
+                           job_.output + ".host.pch"));
         device.get();
         return "";
     }
@@ -145,7 +146,7 @@ public:
         return read_text(rule);
     }
 
-    // Runs one of those, and throws a Unsupported if it fails on valid CUDA. The table cannot list
+    // Runs one of those, and throws Unsupported if it fails on valid CUDA. The table cannot list
     // every overload, or every way in which Clang and nvcc differ.
     std::string explaining_failure(auto step, const auto&... arguments) const try {
         return (this->*step)(arguments...);

@@ -31,7 +31,7 @@ or .cxx are plain host code. An OUTPUT that ends in .so is a shared object.
   --gap-file FILE      if the source has valid CUDA that the emulator lacks, name it in FILE
   --[no-]nvcc-check    have nvcc check the files too, if it is installed; the default with -c or -arch
 
-Exit code: 0 built, 1 the source has errors or unsupported, 2 bad command line, 3 the compiler cannot run.
+Exit code: 0 built, 1 the source has errors or needs a GPU, 2 bad command line, 3 the compiler cannot run.
 )";
 
 enum ExitCode { built = 0, source_errors = 1, bad_usage = 2, machine_fault = 3 };

@@ -138,7 +138,8 @@ private:
     bool read_action() {
         job_.has_device_launches |= is_one_of(rest_[0], {"-dc", "--device-c"});
         if (flag({"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"})) {
-            job_.action = Action::compile;
+            // An earlier step, such as -E, wins in either order.
+            job_.action = job_.action == Action::link ? Action::compile : job_.action;
         } else if (is_one_of(rest_[0],
                              {"-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"})) {
             job_.action = Action::device_code;
