@@ -91,12 +91,21 @@ bool has_room_for_warp(const Reach& reach, std::size_t bytes) {
            reach.addresses[0] + warp_size * bytes <= reach.memory->end();
 }
 
+// Later warps mostly take the bytes that follow, but too slowly for the processor to foresee it.
+template <std::size_t bytes>
+void fetch_ahead(const Reach& reach) {
+    for (std::size_t line = 0; line < warp_size * bytes; line += 64) {
+        __builtin_prefetch(std::bit_cast<const void*>(reach.addresses[0] + 2048 + line));
+    }
+}
+
 // With `fills_all`, the other lanes may get any value.
 template <std::size_t bytes>
 void read_reach(const Op& op, Warp& warp, const Reach& reach, Strength strength, bool fills_all,
                 Staged<bytes>& staged) {
     if (reach.is_consecutive &&
         (reach.lanes == all_lanes || (fills_all && has_room_for_warp(reach, bytes)))) {
+        fetch_ahead<bytes>(reach);
         for (std::size_t word = 0; word < sizeof staged.lanes / 4; ++word) {
             u32 value = 0;
             std::memcpy(&value, std::bit_cast<const std::byte*>(reach.addresses[0]) + 4 * word, 4);
@@ -161,6 +170,7 @@ void write_reach(const Op& op, Warp& warp, const Reach& reach, Strength strength
     Lanes changing = 0;
     if (const Lanes lanes = reach.lanes; bytes == 4 && reach.is_consecutive &&
                                          (lanes == all_lanes || has_room_for_warp(reach, bytes))) {
+        fetch_ahead<bytes>(reach);
         auto* const __restrict words = std::bit_cast<u32*>(reach.addresses[0]);
         for (unsigned lane = 0; lane < warp_size; ++lane) {
             const u32 is_in = 0 - u32{(lanes & lane_bits<u32>[lane]) != 0};
