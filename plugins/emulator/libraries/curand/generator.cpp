@@ -14,7 +14,7 @@
 using namespace gpulab::curand_library;
 using gpulab::emulator::random::maps_singly;
 
-namespace {
+namespace gpulab::curand_library {
 
 using Sequence =
     std::variant<TakingTurns<curandStateXORWOW>, TakingTurns<curandStateMRG32k3a>, FoursInTurn,
@@ -113,7 +113,7 @@ struct Generator {
 
 constexpr const char* scrambling = "cuRAND's tables for scrambled Sobol sequences";
 
-} // namespace
+} // namespace gpulab::curand_library
 
 // A graph that has captured a call may outlive the handle.
 struct curandGenerator_st {
