@@ -44,9 +44,9 @@ Directions<Word>* sobol_directions() {
 template <class Word>
 Word* scramble_constants() {
     static std::vector<Word> table = [] {
-        std::vector<Word> words(most_dimensions);
-        std::ranges::generate(words, std::mt19937_64());
-        return words;
+        std::vector<Word> all(most_dimensions);
+        std::ranges::generate(all, std::mt19937_64());
+        return all;
     }();
     return table.data();
 }
