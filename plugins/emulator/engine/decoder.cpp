@@ -14,10 +14,6 @@ using Kind = ptx::Operand::Kind;
 // A call takes some stack, so that endless recursion ends.
 constexpr std::uint32_t least_stack_bytes = 64;
 
-std::uint64_t round_up(std::uint64_t bytes, std::uint64_t unit) {
-    return (bytes + unit - 1) / unit * unit;
-}
-
 // Of each lane, in a slot.
 unsigned slot_bits(Type type) {
     return type == pred ? 1 : std::max(type.bits * type.parts, 32U);

@@ -1,5 +1,7 @@
 #include "hardware.h"
 
+#include "region.h"
+
 #include <algorithm>
 #include <limits>
 
@@ -69,16 +71,15 @@ unsigned shared_unit() {
 
 unsigned occupancy(unsigned threads, std::uint64_t shared_bytes, int carveout) {
     const std::uint64_t taken =
-        (shared_bytes + selected.reserved_shared_per_block() + shared_unit() - 1) / shared_unit() *
-        shared_unit();
+        round_up(shared_bytes + selected.reserved_shared_per_block(), shared_unit());
     std::uint64_t all = selected.shared_per_multiprocessor;
-    // The cache can be split only in these ways, and gives at least what one block takes.
-    for (const unsigned size : {196, 164, 132, 100, 64, 32, 16, 8}) {
-        if (carveout >= 0 && selected.architecture >= 80 &&
-            std::uint64_t{size} * kib >=
-                std::max<std::uint64_t>(taken,
-                                        selected.shared_per_multiprocessor * carveout / 100)) {
-            all = std::min(all, std::uint64_t{size} * kib);
+    if (carveout >= 0 && selected.architecture >= 80) {
+        // The cache can be split only in these ways, and gives at least what one block takes.
+        const std::uint64_t least = std::max(taken, all * carveout / 100);
+        for (const std::uint64_t size : {196, 164, 132, 100, 64, 32, 16, 8}) {
+            if (size * kib >= least) {
+                all = std::min(all, size * kib);
+            }
         }
     }
     const std::uint64_t by_shared = all / std::max<std::uint64_t>(taken, 1);

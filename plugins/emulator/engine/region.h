@@ -8,6 +8,10 @@
 
 namespace gpulab::emulator {
 
+constexpr std::uint64_t round_up(std::uint64_t bytes, std::uint64_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}
+
 // A range of addresses.
 struct Region {
     std::uintptr_t start = 0;

@@ -265,6 +265,13 @@ void refuse_question_about(cudaStream_t stream) {
     }
 }
 
+void refuse_graph_launch(cudaStream_t stream) {
+    if (Capture* running = capture_of(stream)) {
+        spoil(*running, cudaErrorStreamCaptureUnsupported, "the stream is being captured",
+              "Capture the graph's work again, or add it with cudaGraphAddChildGraphNode.");
+    }
+}
+
 void refuse_wait_for_device() {
     for (Capture& each : captures()) {
         if (each.thread == std::this_thread::get_id()) {

@@ -51,6 +51,7 @@ Operation operation_of(const std::function<void(cudaStream_t)>& call);
 void refuse_wait_for_captured(cudaStream_t stream);
 void refuse_wait_for_captured(cudaEvent_t event);
 void refuse_wait_for_device();
+void refuse_graph_launch(cudaStream_t stream);
 // For a call that only a relaxed capture allows.
 void refuse_during_capture();
 

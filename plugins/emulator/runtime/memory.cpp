@@ -82,10 +82,6 @@ Heap& heap() {
     return *instance;
 }
 
-std::size_t round_up(std::size_t bytes, std::size_t unit) {
-    return (bytes + unit - 1) / unit * unit;
-}
-
 std::uint64_t host_bytes_available() {
     std::ifstream table("/proc/meminfo");
     std::uint64_t kibibytes = 0;

@@ -98,7 +98,7 @@ void allocate_now(void** memory, std::size_t bytes, Use use) {
 
 std::size_t pitch_for(std::size_t row_bytes) {
     constexpr std::size_t alignment = 512;
-    return (row_bytes + alignment - 1) / alignment * alignment;
+    return round_up(row_bytes, alignment);
 }
 
 // A product that overflows is more than there is.

@@ -217,13 +217,7 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t ready, cudaStream_t stream) {
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
     return api_call(THIS_CALL, [&] {
         CUgraphExec_st& graph = checked_executable(ready);
-        if (Capture* running = capture_of(checked(stream))) {
-            running->is_invalid = true;
-            refuse(cudaErrorStreamCaptureUnsupported, "invalid_argument",
-                   "the stream is being captured",
-                   "Capture the graph's work again, or add it with cudaGraphAddChildGraphNode.",
-                   {running->begun_at});
-        }
+        refuse_graph_launch(checked(stream));
         refuse_unfreed_memory(graph);
         // Its launches follow one another, whatever their streams.
         if (graph.last_launch != nullptr) {

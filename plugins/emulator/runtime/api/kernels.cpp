@@ -311,8 +311,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
         return report_unsupported(what, CALLER);
     }
     return api_call(THIS_CALL, [&] {
-        const Shape shape = shape_of(checked_kernel(kernel), config);
-        launch(checked_kernel(kernel), shape, arguments, config->stream);
+        Kernel& found = checked_kernel(kernel);
+        const Shape shape = shape_of(found, config);
+        launch(found, shape, arguments, config->stream);
     });
 }
 
